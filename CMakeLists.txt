@@ -1,0 +1,60 @@
+cmake_minimum_required(VERSION 3.25)
+project(forge VERSION 0.1.0 DESCRIPTION "A belief graph for agents that debug" LANGUAGES C CXX)
+
+option(FORGE_BUILD_TESTS "Build the tests" ON)
+option(FORGE_WERROR "Treat warnings as errors" OFF)
+set(FORGE_SANITIZERS "" CACHE STRING "A value for -fsanitize, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+if(FORGE_SANITIZERS)
+  add_compile_options(-fsanitize=${FORGE_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${FORGE_SANITIZERS})
+endif()
+add_link_options(LINKER:--as-needed)
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(absl CONFIG REQUIRED)
+find_package(Protobuf MODULE REQUIRED)
+find_package(spdlog CONFIG REQUIRED)
+find_package(CLI11 CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc)
+pkg_check_modules(grpc REQUIRED IMPORTED_TARGET GLOBAL grpc++)
+
+# Gives a target of ours its include root and its warnings.
+function(forge_configure target)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                                           $<$<BOOL:${FORGE_WERROR}>:-Werror>)
+endfunction()
+
+# forge_library(NAME [PUBLIC libs...] [PRIVATE libs...]) builds every .cc of the calling folder but main.cc.
+function(forge_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PUBLIC;PRIVATE")
+  file(GLOB sources CONFIGURE_DEPENDS *.cc)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
+  add_library(${name} STATIC ${sources})
+  forge_configure(${name})
+  target_link_libraries(${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+endfunction()
+
+foreach(part proto storage server/graph server/claims server/detect server/render server/session server/rpc client)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()
+
+if(FORGE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
