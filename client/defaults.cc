@@ -1,0 +1,48 @@
+#include "client/defaults.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <optional>
+
+namespace forge::client {
+namespace {
+
+// The XDG specification has empty and relative values ignored.
+std::optional<std::filesystem::path> FolderFrom(const char* variable) {
+  const char* value = std::getenv(variable);
+  if (value == nullptr || value[0] != '/') return std::nullopt;
+  return value;
+}
+
+}  // namespace
+
+absl::StatusOr<std::filesystem::path> PrivateRuntimeDir() {
+  const auto base = FolderFrom("XDG_RUNTIME_DIR");
+  const std::string folder = base ? (*base / "forge").string() : "/tmp/forge-" + std::to_string(geteuid());
+  struct stat info{};
+  if ((mkdir(folder.c_str(), S_IRWXU) != 0 && errno != EEXIST) || lstat(folder.c_str(), &info) != 0) {
+    return absl::ErrnoToStatus(errno, "cannot create " + folder + " (set XDG_RUNTIME_DIR to a folder of your own)");
+  }
+  if (!S_ISDIR(info.st_mode) || info.st_uid != geteuid() || (info.st_mode & (S_IRWXG | S_IRWXO)) != 0) {
+    return absl::PermissionDeniedError(
+        folder + " is not a private folder of yours (mode 0700); remove it, or set XDG_RUNTIME_DIR to one that is");
+  }
+  return folder;
+}
+
+absl::StatusOr<std::string> DefaultAddress() {
+  const auto folder = PrivateRuntimeDir();
+  if (!folder.ok()) return folder.status();
+  return "unix:" + (*folder / "forge.sock").string();
+}
+
+absl::StatusOr<std::filesystem::path> DefaultDataDir() {
+  if (const auto data = FolderFrom("XDG_DATA_HOME")) return *data / "forge";
+  if (const auto home = FolderFrom("HOME")) return *home / ".local/share/forge";
+  return absl::FailedPreconditionError("there is no default data folder; set HOME or XDG_DATA_HOME");
+}
+
+}  // namespace forge::client

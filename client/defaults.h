@@ -1,0 +1,21 @@
+// Where a user's own daemon listens and keeps its data. The daemon and its clients share these rules.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "absl/status/statusor.h"
+
+namespace forge::client {
+
+// $XDG_RUNTIME_DIR/forge, else /tmp/forge-UID. Creates the folder with mode 0700, and fails unless it is a real
+// folder that belongs to the user and is closed to everyone else.
+absl::StatusOr<std::filesystem::path> PrivateRuntimeDir();
+
+// "unix:" and the path of forge.sock in PrivateRuntimeDir().
+absl::StatusOr<std::string> DefaultAddress();
+
+// $XDG_DATA_HOME/forge, else ~/.local/share/forge. Does not create it.
+absl::StatusOr<std::filesystem::path> DefaultDataDir();
+
+}  // namespace forge::client
