@@ -1,0 +1,1 @@
+forge_library(forge_faults PUBLIC forge_storage PRIVATE PkgConfig::rocksdb)
