@@ -1,0 +1,1 @@
+forge_test(graph_test forge_graph)
