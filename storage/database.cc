@@ -4,6 +4,7 @@
 #include <rocksdb/listener.h>
 #include <rocksdb/table.h>
 
+#include "absl/strings/str_replace.h"
 #include "storage/keys.h"
 #include "storage/status.h"
 
@@ -40,7 +41,9 @@ class SilentLogger : public rocksdb::Logger {
 absl::Status ToStatus(const rocksdb::Status& status) {
   if (status.ok()) return absl::OkStatus();
   const bool lost = status.IsCorruption() || status.IsPathNotFound() || status.IsNotFound();
-  return {lost ? absl::StatusCode::kDataLoss : absl::StatusCode::kUnavailable, status.ToString()};
+  // RocksDB names a missing table by the last name that it tried, which is LevelDB's.
+  return {lost ? absl::StatusCode::kDataLoss : absl::StatusCode::kUnavailable,
+          absl::StrReplaceAll(status.ToString(), {{".ldb:", ".sst:"}})};
 }
 
 std::unique_ptr<rocksdb::Env> NewEnvironment(const std::shared_ptr<rocksdb::FileSystem>& file_system) {

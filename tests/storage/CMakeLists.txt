@@ -1,0 +1,1 @@
+forge_test(storage_test forge_storage forge_faults forge_test_support)
