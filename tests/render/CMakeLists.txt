@@ -1,0 +1,1 @@
+forge_test(render_test forge_render)
