@@ -2,7 +2,6 @@
 
 #include <unicode/uchar.h>
 #include <unicode/unistr.h>
-#include <unicode/utf8.h>
 
 #include <cstdint>
 #include <span>
@@ -13,10 +12,9 @@ namespace {
 // Reads at most `limit` characters. Each run of spaces and of characters that must not be drawn becomes one space.
 std::vector<UChar32> Printable(std::string_view text, size_t limit) {
   std::vector<UChar32> characters;
-  const auto length = static_cast<int32_t>(text.size());
-  for (int32_t at = 0; at < length && characters.size() < limit;) {
-    UChar32 c = 0;
-    U8_NEXT_OR_FFFD(text, at, length, c);
+  const icu::UnicodeString decoded = icu::UnicodeString::fromUTF8(text);
+  for (int32_t at = 0; at < decoded.length() && characters.size() < limit; at = decoded.moveIndex32(at, 1)) {
+    const UChar32 c = decoded.char32At(at);
     if (!u_isUWhiteSpace(c) && u_charType(c) != U_CONTROL_CHAR && !U_IS_UNICODE_NONCHAR(c) &&
         !u_hasBinaryProperty(c, UCHAR_BIDI_CONTROL)) {
       characters.push_back(c);
