@@ -1,0 +1,173 @@
+#include "client/cli/context.h"
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <limits>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "client/cli/files.h"
+#include "client/input/fields.h"
+#include "google/protobuf/util/json_util.h"
+
+namespace forge::cli {
+namespace {
+
+using google::protobuf::Message;
+
+absl::Status About(const std::string& name, const absl::Status& problem) {
+  return absl::InvalidArgumentError(name + " " + std::string(problem.message()));
+}
+
+std::string Variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+std::string ValueOf(const Arguments& arguments, std::string_view name, const std::string& otherwise) {
+  const auto found = arguments.find(name);
+  return found == arguments.end() ? otherwise : found->second.values.back();
+}
+
+absl::Status SetPath(Message& request, std::string_view path, std::string_view value) {
+  if (const size_t equals = path.find('='); equals != std::string_view::npos) {
+    value = path.substr(equals + 1);
+    path = path.substr(0, equals);
+  }
+  const std::vector<std::string> names = absl::StrSplit(std::string(path), '.');
+  Message* message = &request;
+  for (size_t i = 0; i + 1 < names.size(); ++i) {
+    const auto inner = input::EnterField(*message, *message->GetDescriptor()->FindFieldByName(names[i]));
+    if (!inner.ok()) return inner.status();
+    message = *inner;
+  }
+  return input::SetField(*message, *message->GetDescriptor()->FindFieldByName(names.back()), value);
+}
+
+absl::Status ReadSeconds(const Arguments& arguments, const std::string& name, std::chrono::milliseconds& duration) {
+  if (!arguments.contains(name)) return absl::OkStatus();
+  const std::string text = ValueOf(arguments, name, "");
+  double seconds = 0;
+  if (!absl::SimpleAtod(text, &seconds) || !(seconds >= 0 && seconds <= 1e6)) {
+    return absl::InvalidArgumentError(name + " must be a number of seconds, not " + input::Quote(text));
+  }
+  duration = std::chrono::milliseconds(static_cast<int64_t>(seconds * 1000));
+  return absl::OkStatus();
+}
+
+absl::Status ReadCredentials(const Arguments& arguments, client::Options& options) {
+  client::TlsOptions tls;
+  std::string token = Variable("FORGE_TOKEN");
+  const std::tuple<const char*, const char*, std::string*> files[] = {
+      {"--tls-ca", "FORGE_TLS_CA", &tls.authorities},
+      {"--tls-cert", "FORGE_TLS_CERT", &tls.certificate},
+      {"--tls-key", "FORGE_TLS_KEY", &tls.key},
+      {"--token-file", "FORGE_TOKEN_FILE", &token},
+  };
+  bool use_tls = arguments.contains("--tls") || Variable("FORGE_TLS") == "1";
+  for (const auto& [name, variable, content] : files) {
+    const std::string path = ValueOf(arguments, name, Variable(variable));
+    if (path.empty()) continue;
+    auto bytes = ReadFile(path);
+    if (!bytes.ok()) return bytes.status();
+    *content = *std::move(bytes);
+    if (content == &token) continue;
+    if (content->find("-----BEGIN ") == std::string::npos)
+      return absl::InvalidArgumentError(path + " is not a PEM file");
+    use_tls = true;
+  }
+  if (use_tls) options.tls = tls;
+  options.token = std::string(absl::StripAsciiWhitespace(absl::StripPrefix(token, "\uFEFF")));
+  options.allow_plaintext_token = arguments.contains("--allow-plaintext-token");
+  return absl::OkStatus();
+}
+
+absl::StatusOr<client::Client> NewClient(const Arguments& arguments) {
+  client::Options options{.address = ValueOf(arguments, "--server", Variable("FORGE_SERVER")),
+                          .session = ValueOf(arguments, "--session", Variable("FORGE_SESSION")),
+                          .author = ValueOf(arguments, "--author", Variable("FORGE_AUTHOR")),
+                          .wait_for_daemon = arguments.contains("--wait")};
+  if (options.session.empty()) options.session = "default";
+  if (options.author.empty()) options.author = Variable("USER");
+  absl::Status status = ReadCredentials(arguments, options);
+  status.Update(ReadSeconds(arguments, "--wait", options.retry_for));
+  status.Update(ReadSeconds(arguments, "--timeout", options.timeout));
+  if (!status.ok()) return status;
+  return client::Client::Create(std::move(options));
+}
+
+absl::StatusOr<bool> WantsColor(const std::string& when) {
+  if (when == "auto") return isatty(STDOUT_FILENO) && Variable("NO_COLOR").empty() && Variable("TERM") != "dumb";
+  if (when == "always" || when == "never") return when == "always";
+  return absl::InvalidArgumentError("--color must be auto, always or never, not " + input::Quote(when));
+}
+
+}  // namespace
+
+Context::Context(Arguments arguments, client::Client client, bool color)
+    : arguments_(std::move(arguments)), client_(std::move(client)), screen_(stdout, color) {}
+
+absl::StatusOr<Context> Context::Create(Arguments arguments) {
+  // An empty value is most often a shell variable that was never set. Taken as absent, it could hit the wrong session.
+  for (const auto& [name, argument] : arguments) {
+    const bool may_be_empty = name == "--reason" || name == "--label" || name == "--page-token";
+    for (const std::string& value : argument.values) {
+      if (value.empty() && !may_be_empty) return absl::InvalidArgumentError(name + " is empty");
+    }
+  }
+  const auto color = WantsColor(ValueOf(arguments, "--color", "auto"));
+  if (!color.ok()) return color.status();
+  auto client = NewClient(arguments);
+  if (!client.ok()) return client.status();
+
+  Context context(std::move(arguments), *std::move(client), *color);
+  if (context.Has("--limit")) {
+    const auto limit = input::ParseCount(context.Value("--limit"), std::numeric_limits<uint32_t>::max());
+    if (!limit.ok()) return About("--limit", limit.status());
+    context.limit_ = *limit;
+  }
+  if (context.Has("--fail-on")) {
+    const auto severity = input::ParseEnum(*v1::Severity_descriptor(), context.Value("--fail-on"));
+    if (!severity.ok()) return About("--fail-on", severity.status());
+    context.fail_on_ = static_cast<v1::Severity>(*severity);
+  }
+  return context;
+}
+
+std::string Context::Value(std::string_view name, const std::string& otherwise) const {
+  return ValueOf(arguments_, name, otherwise);
+}
+
+absl::Status Context::Fill(Message& request) const {
+  for (const auto& [name, argument] : arguments_) {
+    if (argument.field.empty()) continue;
+    for (const std::string& value : argument.values) {
+      if (absl::Status status = SetPath(request, argument.field, value); !status.ok()) return About(name, status);
+    }
+  }
+  return absl::OkStatus();
+}
+
+void Context::PrintJson(const Message& reply) {
+  google::protobuf::util::JsonPrintOptions options;
+  options.add_whitespace = isatty(STDOUT_FILENO);
+  options.always_print_primitive_fields = true;
+  options.preserve_proto_field_names = true;
+  std::string json;
+  google::protobuf::util::MessageToJsonString(reply, &json, options);  // Only an Any can fail.
+  if (!options.add_whitespace) json += '\n';
+  std::fwrite(json.data(), 1, json.size(), stdout);
+}
+
+void Context::Judge(const google::protobuf::RepeatedPtrField<v1::Contradiction>& contradictions) {
+  for (const v1::Contradiction& contradiction : contradictions) {
+    const bool closed = contradiction.status() == v1::CONTRADICTION_STATUS_RESOLVED ||
+                        contradiction.status() == v1::CONTRADICTION_STATUS_IGNORED;
+    if (fail_on_ && !closed && contradiction.severity() >= *fail_on_) alarmed_ = true;
+  }
+}
+
+}  // namespace forge::cli

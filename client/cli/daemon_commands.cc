@@ -1,0 +1,51 @@
+// The `daemon` commands, which concern the private daemon alone.
+#include "client/cli/context.h"
+#include "client/defaults.h"
+#include "client/private_daemon.h"
+#include "google/protobuf/struct.pb.h"
+
+namespace forge::cli {
+namespace {
+
+// Runs `act`, which gives the daemon's process id or 0, and reports on it.
+absl::Status Report(Context& context, absl::StatusOr<pid_t> (*act)(), bool stops) {
+  if (!context.client().options().address.empty()) {
+    return absl::InvalidArgumentError("this command is for your private daemon; drop --server and FORGE_SERVER");
+  }
+  const auto process = act();
+  if (!process.ok()) return process.status();
+  const std::string address = client::DefaultAddress().value_or("");
+  const bool running = *process != 0 && !stops;
+  if (context.json()) {
+    google::protobuf::Struct reply;
+    auto& fields = *reply.mutable_fields();
+    fields["running"].set_bool_value(running);
+    fields["pid"].set_number_value(std::max(*process, 0));
+    fields["address"].set_string_value(address);
+    Context::PrintJson(reply);
+  } else if (running) {
+    context.screen().Line({"Running at ", address, *process > 0 ? ", as process " + std::to_string(*process) : ""});
+  } else {
+    context.screen().Line({*process != 0 ? "Stopped" : "Not running", "; the next command that needs it starts it."});
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+std::vector<Command> DaemonCommands() {
+  return {
+      {"daemon status",
+       "Say whether it is running, and where",
+       {},
+       {"daemon status"},
+       [](Context& context) { return Report(context, client::FindPrivateDaemon, /*stops=*/false); }},
+      {"daemon stop",
+       "Stop it; its data stays",
+       {},
+       {"daemon stop"},
+       [](Context& context) { return Report(context, client::StopPrivateDaemon, /*stops=*/true); }},
+  };
+}
+
+}  // namespace forge::cli

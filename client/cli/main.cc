@@ -1,0 +1,77 @@
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+
+#include "client/cli/context.h"
+#include "client/cli/parser.h"
+#include "google/protobuf/struct.pb.h"
+#include "google/protobuf/util/json_util.h"
+
+namespace forge::cli {
+namespace {
+
+enum ExitCode { kDone = 0, kAlarm = 1, kRefused = 2, kDaemonFailed = 3 };
+
+std::string Explain(const absl::Status& failure, const client::ErrorDetails& details) {
+  std::string message(failure.message());
+  if (!details.unsettled_request_id.empty()) {
+    message += "; the write may have happened, so repeat it with --request-id " + details.unsettled_request_id;
+  }
+  if (details.reason == v1::ERROR_REASON_SESSION_NOT_FOUND) message += " (forge-client session list)";
+  if (details.reason == v1::ERROR_REASON_BAD_TOKEN) message += " (--token-file FILE, or FORGE_TOKEN)";
+  return Escape(message);
+}
+
+// One line on standard error, which with --json is an object.
+ExitCode Fail(const absl::Status& failure, bool json) {
+  const client::ErrorDetails details = client::DetailsOf(failure);
+  std::string line = "forge-client: " + Explain(failure, details);
+  if (json) {
+    google::protobuf::Struct report;
+    auto& fields = *report.mutable_fields();
+    fields["error"].set_string_value(Explain(failure, details));
+    fields["code"].set_string_value(absl::StatusCodeToString(failure.code()));
+    fields["reason"].set_string_value(v1::ErrorReason_Name(details.reason));
+    line.clear();
+    google::protobuf::util::MessageToJsonString(report, &line);
+  }
+  std::fflush(stdout);
+  std::fprintf(stderr, "%s\n", line.c_str());
+  const bool daemon_failed = absl::IsUnavailable(failure) || absl::IsDeadlineExceeded(failure) ||
+                             absl::IsCancelled(failure) || absl::IsInternal(failure) || absl::IsDataLoss(failure) ||
+                             absl::IsUnknown(failure);
+  return daemon_failed ? kDaemonFailed : kRefused;
+}
+
+// Leaves without tearing down gRPC, which would take longer than most calls do.
+[[noreturn]] void Exit(ExitCode code) {
+  if ((std::fflush(stdout) != 0 || std::ferror(stdout) != 0) && code <= kAlarm) {
+    code = Fail(absl::ErrnoToStatus(errno, "cannot write the output"), /*json=*/false);
+  }
+  std::_Exit(code);
+}
+
+[[noreturn]] void Run(int argc, const char* const* argv) {
+  const std::vector<Command> commands = BeliefCommands() + GraphCommands() + PictureCommands() + ReasonCommands() +
+                                        ImportCommands() + SessionCommands() + TransferCommands() + DaemonCommands();
+  auto invocation = ParseCommandLine(commands, argc, argv);
+  if (!invocation.ok()) Exit(Fail(invocation.status(), std::count(argv, argv + argc, std::string_view("--json")) > 0));
+  if (invocation->command == nullptr) {
+    std::fputs(invocation->text.c_str(), stdout);
+    Exit(kDone);
+  }
+  const bool json = invocation->arguments.contains("--json");
+  auto context = Context::Create(std::move(invocation->arguments));
+  const absl::Status status = context.ok() ? invocation->command->run(*context) : context.status();
+  if (!status.ok()) Exit(Fail(status, json));
+  Exit(context->alarmed() ? kAlarm : kDone);
+}
+
+}  // namespace
+}  // namespace forge::cli
+
+int main(int argc, char** argv) {
+  // gRPC would log what our one line of error says better. GRPC_VERBOSITY still brings that back.
+  setenv("GRPC_VERBOSITY", "NONE", /*overwrite=*/0);
+  forge::cli::Run(argc, argv);
+}

@@ -1,0 +1,152 @@
+// The only file that knows CLI11.
+#include "client/cli/parser.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+namespace forge::cli {
+namespace {
+
+constexpr char kProgram[] = "forge-client";
+
+constexpr std::pair<const char*, const char*> kGroups[] = {
+    {"belief", "Record beliefs, and ask what rests on what"},
+    {"reason", "List contradictions, and take them to a close"},
+    {"session", "Manage sessions; each is one investigation"},
+    {"daemon", "Look after your private daemon"},
+};
+
+constexpr char kIntroduction[] = R"(Examples:
+  forge-client belief add "Called normalize_weights() on all layers" --kind action
+  forge-client belief add "All layers have RMS ≈ 1.0" --kind expectation --depends-on b1
+  forge-client belief add "Layer 2 has RMS 1.62" --kind observation
+  forge-client reason contradiction c1 --explain
+
+These options go before or after the command. Every command has its own --help.
+Exit status: 0 done, 1 --fail-on matched, 2 refused, 3 the daemon could not be reached or failed.)";
+
+std::vector<Parameter> GlobalParameters() {
+  return {
+      {"--server ADDR", "", "unix:PATH or HOST:PORT; by default a private daemon is started [FORGE_SERVER]"},
+      {"--session NAME", "", "The investigation to work in; the default is \"default\" [FORGE_SESSION]"},
+      {"--author NAME", "", "Who is writing; the default is your login name [FORGE_AUTHOR]"},
+      {"--json", "", "Print the reply as JSON"},
+      {"--color WHEN", "", "auto, always or never [NO_COLOR]"},
+      {"--wait SECONDS", "", "Keep trying this long, even if the daemon is not there yet"},
+      {"--timeout SECONDS", "", "Give up on a reply after this long; the default is 600"},
+      {"--tls", "", "Use TLS, trusting the system's authorities [FORGE_TLS=1]"},
+      {"--tls-ca FILE", "", "Use TLS, trusting the authorities in this PEM file [FORGE_TLS_CA]"},
+      {"--tls-cert FILE", "", "Your certificate, for mutual TLS [FORGE_TLS_CERT]"},
+      {"--tls-key FILE", "", "Its private key [FORGE_TLS_KEY]"},
+      {"--token-file FILE", "", "A file that holds your bearer token [FORGE_TOKEN_FILE, or FORGE_TOKEN itself]"},
+      {"--allow-plaintext-token", "", "Send the token to another machine without TLS"},
+  };
+}
+
+class Parser {
+ public:
+  explicit Parser(const std::vector<Command>& commands) {
+    app_.get_formatter()->column_width(30);
+    app_.get_formatter()->label("SUBCOMMAND", "COMMAND");
+    app_.get_formatter()->label("Positionals", "Arguments");
+    app_.get_formatter()->label("REQUIRED", "(required)");
+    // Subcommands inherit these.
+    app_.fallthrough()->require_subcommand(0, 1)->get_help_ptr()->description("Print this help");
+    app_.group("Commands");
+    app_.set_version_flag("--version", std::string(kProgram) + " " FORGE_VERSION "\n", "Print the version");
+    for (const Parameter& parameter : globals_) Declare(app_, parameter).take_last();
+    for (const auto& [name, summary] : kGroups) app_.add_subcommand(name, summary);
+    for (const Command& command : commands) Declare(command);
+    app_.footer(kIntroduction);
+  }
+
+  absl::StatusOr<Invocation> Parse(int argc, const char* const* argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::CallForHelp&) {
+      return Invocation{.text = app_.help()};
+    } catch (const CLI::CallForVersion& version) {
+      return Invocation{.text = version.what()};
+    } catch (const CLI::ParseError& error) {
+      return Refuse(error.what());
+    }
+    if (argc == 1) return Invocation{.text = app_.help()};
+    if (chosen_ == nullptr) return Refuse("a command is missing");
+    Invocation invocation{.command = chosen_};
+    for (const auto& [option, parameter] : declared_) {
+      if (option->count() > 0) invocation.arguments[option->get_name()] = {parameter->field, option->reduced_results()};
+    }
+    return invocation;
+  }
+
+ private:
+  void Declare(const Command& command) {
+    const std::string name(command.name);
+    const size_t space = name.find(' ');
+    CLI::App& group = space == std::string::npos ? app_ : *app_.get_subcommand(name.substr(0, space));
+    CLI::App& app = *group.add_subcommand(name.substr(space + 1), std::string(command.summary));
+    // Only the command that is called pays for setting up its options.
+    app.preparse_callback([this, &app, &command](size_t) {
+      chosen_ = &command;
+      for (const Parameter& parameter : command.parameters) Declare(app, parameter);
+      std::string footer = "Examples:\n";
+      for (const std::string_view example : command.examples) {
+        footer.append("  ").append(kProgram).append(" ").append(example).append("\n");
+      }
+      app.footer(footer + "\nFor --session, --server, --json and the other global options, see forge-client --help.");
+    });
+  }
+
+  CLI::Option& Declare(CLI::App& app, const Parameter& parameter) {
+    std::string syntax(parameter.syntax);
+    const bool named = syntax.starts_with('-');
+    const bool repeats = syntax.ends_with("...");
+    const bool required = named ? parameter.required : !syntax.starts_with('[');
+    std::erase_if(syntax, [](char c) { return c == '.' || c == '[' || c == ']'; });
+    const size_t space = syntax.find(' ');
+    CLI::Option& option = named && space == std::string::npos
+                              ? *app.add_flag(syntax, parameter.help)
+                              : *app.add_option(syntax.substr(0, space), CLI::callback_t(), parameter.help);
+    if (space != std::string::npos) option.type_name(syntax.substr(space + 1));
+    if (repeats) option.expected(1, -1)->allow_extra_args(!named)->take_all();
+    declared_.emplace_back(&option, &parameter);
+    return *option.required(required);
+  }
+
+  // As far as the command line was understood: "forge-client belief".
+  std::string CommandSoFar() const {
+    std::string name = kProgram;
+    for (const CLI::App* app = &app_; !app->get_subcommands().empty();) {
+      app = app->get_subcommands().front();
+      name += " " + app->get_name();
+    }
+    return name;
+  }
+
+  absl::Status Refuse(std::string problem) const {
+    const std::vector<std::string> extras = app_.remaining(/*recurse=*/true);
+    const auto extra = std::find_if(extras.begin(), extras.end(), [](const auto& word) { return word != "--"; });
+    if (extra != extras.end() && extra->starts_with('-')) {
+      problem = "there is no option " + *extra;
+    } else if (extra != extras.end()) {
+      problem = chosen_ == nullptr ? "there is no command \"" + *extra + "\""
+                                   : "\"" + *extra + "\" is one argument too many (quote text that has spaces)";
+    }
+    return absl::InvalidArgumentError(problem + "; see " + CommandSoFar() + " --help");
+  }
+
+  const std::vector<Parameter> globals_ = GlobalParameters();
+  CLI::App app_{"Forge holds what you believe while you debug, and says at once when it cannot all be true.\n",
+                kProgram};
+  std::vector<std::pair<const CLI::Option*, const Parameter*>> declared_;
+  const Command* chosen_ = nullptr;
+};
+
+}  // namespace
+
+absl::StatusOr<Invocation> ParseCommandLine(const std::vector<Command>& commands, int argc, const char* const* argv) {
+  return Parser(commands).Parse(argc, argv);
+}
+
+}  // namespace forge::cli

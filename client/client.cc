@@ -1,0 +1,211 @@
+#include "client/client.h"
+
+#include <grpcpp/channel.h>
+#include <grpcpp/generic/generic_stub.h>
+
+#include <map>
+#include <random>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "client/connection.h"
+#include "client/utf8.h"
+#include "forge/v1/session_service.grpc.pb.h"
+
+namespace forge::client {
+namespace {
+
+using google::protobuf::FieldDescriptor;
+using google::protobuf::Message;
+using Channel = std::shared_ptr<grpc::Channel>;
+
+constexpr size_t kImportPieceBytes = 1 << 20;
+
+std::string NewRequestId() {
+  std::random_device random;
+  std::string id;
+  for (int word = 0; word < 4; ++word) absl::StrAppend(&id, absl::Hex(random(), absl::kZeroPad8));
+  return id;
+}
+
+// The daemon could not even parse such a request, and so could not say what is wrong with it.
+absl::Status CheckUtf8(const Message& request) {
+  std::vector<const Message*> pending = {&request};
+  std::vector<const FieldDescriptor*> fields;
+  std::string scratch;
+  while (!pending.empty()) {
+    const Message& message = *pending.back();
+    pending.pop_back();
+    const auto& reflection = *message.GetReflection();
+    reflection.ListFields(message, &fields);
+    for (const FieldDescriptor* field : fields) {
+      const bool repeated = field->is_repeated();
+      for (int i = 0, count = repeated ? reflection.FieldSize(message, field) : 1; i < count; ++i) {
+        if (field->type() == FieldDescriptor::TYPE_MESSAGE) {
+          pending.push_back(repeated ? &reflection.GetRepeatedMessage(message, field, i)
+                                     : &reflection.GetMessage(message, field));
+        } else if (field->type() == FieldDescriptor::TYPE_STRING &&
+                   !IsUtf8(repeated ? reflection.GetRepeatedStringReference(message, field, i, &scratch)
+                                    : reflection.GetStringReference(message, field, &scratch))) {
+          return WithDetails(absl::InvalidArgumentError(field->name() + " is not valid UTF-8"),
+                             {.reason = v1::ERROR_REASON_INVALID_FIELD, .field = field->name()});
+        }
+      }
+    }
+  }
+  return absl::OkStatus();
+}
+
+// How far a watch has come in each session, so that a new stream can go on from there.
+class WatchCursor {
+ public:
+  explicit WatchCursor(v1::WatchRequest request) : request_(std::move(request)) {
+    for (const v1::WatchPosition& position : request_.after()) seen_[position.session_uid()] = position.revision();
+  }
+
+  const v1::WatchRequest& NextRequest() {
+    request_.clear_after();
+    for (const auto& [uid, revision] : seen_) {
+      v1::WatchPosition& position = *request_.add_after();
+      position.set_session_uid(uid);
+      position.set_revision(revision);
+    }
+    return request_;
+  }
+
+  void Advance(const v1::WatchResponse& whole) {
+    if (!whole.started()) {
+      seen_[whole.session().uid()] = whole.session().revision();
+      return;
+    }
+    for (const v1::WatchPosition& position : whole.positions()) seen_[position.session_uid()] = position.revision();
+    // "From now on" has been pinned down: a session that is not named by now is new, and wanted from its beginning.
+    if (request_.from_revision() == 0) request_.set_from_revision(1);
+  }
+
+ private:
+  v1::WatchRequest request_;
+  std::map<std::string, uint64_t> seen_;
+};
+
+// Reads a stream to its end, or until `receive` returns false, which counts as success.
+template <typename Response, typename Receive>
+grpc::Status Drain(grpc::ClientReader<Response>& stream, grpc::ClientContext& context, Receive receive) {
+  Response message;
+  bool wanted = true;
+  while (stream.Read(&message)) {
+    if (wanted && !receive(message)) {
+      wanted = false;
+      context.TryCancel();
+    }
+  }
+  const grpc::Status status = stream.Finish();
+  return wanted ? status : grpc::Status::OK;
+}
+
+}  // namespace
+
+absl::StatusOr<Client> Client::Create(Options options) {
+  auto connection = Connection::Create(std::move(options));
+  if (!connection.ok()) return connection.status();
+  return Client(*std::move(connection));
+}
+
+const Options& Client::options() const { return connection_->options(); }
+
+std::string Client::CompleteWrite(v1::WriteOptions& write) const {
+  if (write.author().empty()) write.set_author(options().author);
+  if (write.request_id().empty()) write.set_request_id(NewRequestId());
+  return write.request_id();
+}
+
+size_t Client::ItemsIn(const Message& page) {
+  const auto& type = *page.GetDescriptor();
+  for (int i = 0; i < type.field_count(); ++i) {
+    if (type.field(i)->is_repeated()) return page.GetReflection()->FieldSize(page, type.field(i));
+  }
+  return 0;
+}
+
+absl::Status Client::Send(const char* method, const Message& request, const std::string& request_id,
+                          Message& response) const {
+  if (absl::Status status = CheckUtf8(request); !status.ok()) return status;
+  const auto attempt = [&](const Channel& channel, grpc::ClientContext& context) {
+    context.set_deadline(std::chrono::system_clock::now() + options().timeout);
+    const std::string path = method;
+    grpc::CompletionQueue queue;
+    grpc::Status status;
+    const auto call =
+        grpc::TemplatedGenericStub<Message, Message>(channel).PrepareUnaryCall(&context, path, request, &queue);
+    call->StartCall();
+    call->Finish(&response, &status, &status);
+    void* tag = nullptr;
+    bool ok = false;
+    queue.Next(&tag, &ok);
+    return status;
+  };
+  return connection_->Run(attempt, {.request_id = request_id});
+}
+
+absl::Status Client::Watch(v1::WatchRequest request, const std::function<bool(const v1::WatchResponse&)>& receive,
+                           const std::stop_token& stop) const {
+  if (!request.all_sessions()) Complete(request);
+  if (absl::Status status = CheckUtf8(request); !status.ok()) return status;
+  WatchCursor cursor(std::move(request));
+  const auto attempt = [&](const Channel& channel, grpc::ClientContext& context) {
+    // The parts of a large commit are held back until the last, for a new stream would begin the commit again.
+    v1::WatchResponse whole;
+    v1::SessionService::Stub stub(channel);
+    const auto stream = stub.Watch(&context, cursor.NextRequest());
+    return Drain(*stream, context, [&](const v1::WatchResponse& part) {
+      whole.MergeFrom(part);
+      if (part.partial()) return true;
+      whole.set_partial(false);
+      cursor.Advance(whole);
+      return receive(std::exchange(whole, {}));
+    });
+  };
+  return connection_->Run(attempt, {.outlast_outages = true, .stop = stop});
+}
+
+absl::Status Client::Export(v1::ExportSessionRequest request,
+                            const std::function<absl::Status(const v1::ExportSessionResponse&)>& write) const {
+  Complete(request);
+  if (absl::Status status = CheckUtf8(request); !status.ok()) return status;
+  bool begun = false;
+  absl::Status written;
+  const auto attempt = [&](const Channel& channel, grpc::ClientContext& context) {
+    v1::SessionService::Stub stub(channel);
+    const auto stream = stub.ExportSession(&context, request);
+    return Drain(*stream, context, [&](const v1::ExportSessionResponse& piece) {
+      begun = true;
+      written = write(piece);
+      return written.ok();
+    });
+  };
+  const absl::Status status = connection_->Run(attempt, {.can_repeat = [&] { return !begun; }});
+  return written.ok() ? status : written;
+}
+
+absl::StatusOr<v1::ImportSessionResponse> Client::Import(v1::ImportSessionRequest request,
+                                                         std::string_view data) const {
+  const std::string request_id = Complete(request);
+  if (absl::Status status = CheckUtf8(request); !status.ok()) return status;
+  v1::ImportSessionResponse response;
+  const auto attempt = [&](const Channel& channel, grpc::ClientContext& context) {
+    v1::SessionService::Stub stub(channel);
+    const auto stream = stub.ImportSession(&context, &response);
+    v1::ImportSessionRequest piece = request;
+    for (size_t offset = 0; offset == 0 || offset < data.size(); offset += kImportPieceBytes) {
+      piece.set_data(std::string(data.substr(offset, kImportPieceBytes)));
+      if (!stream->Write(piece)) break;
+      piece.Clear();
+    }
+    stream->WritesDone();
+    return stream->Finish();
+  };
+  if (absl::Status status = connection_->Run(attempt, {.request_id = request_id}); !status.ok()) return status;
+  return response;
+}
+
+}  // namespace forge::client

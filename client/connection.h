@@ -1,0 +1,55 @@
+// The channel to a daemon, and the policy for trying again. Internal to the library.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <stop_token>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "client/options.h"
+
+namespace grpc {
+class Channel;
+class ClientContext;
+class Status;
+}  // namespace grpc
+
+namespace forge::client {
+
+struct RetryPolicy {
+  // Of a write, for the failure that leaves its outcome open.
+  std::string request_id;
+  // Asked after each outage. False for a stream that cannot begin again.
+  std::function<bool()> can_repeat = [] { return true; };
+  // Once the daemon has been reached, wait for its return without limit, and do not start one.
+  bool outlast_outages = false;
+  std::stop_token stop;
+};
+
+class Connection {
+ public:
+  using Attempt = std::function<grpc::Status(const std::shared_ptr<grpc::Channel>&, grpc::ClientContext&)>;
+
+  static absl::StatusOr<std::shared_ptr<Connection>> Create(Options options);
+  Connection(Options options, std::string address) : options_(std::move(options)), address_(std::move(address)) {}
+
+  const Options& options() const { return options_; }
+
+  // Runs the attempt, and again while the daemon is unavailable and the policy and the options allow. Thread-safe.
+  absl::Status Run(const Attempt& attempt, const RetryPolicy& policy);
+
+ private:
+  absl::StatusOr<std::shared_ptr<grpc::Channel>> Channel(bool may_start_daemon);
+  void Discard(const std::shared_ptr<grpc::Channel>& channel);
+
+  const Options options_;
+  const std::string address_;
+  std::atomic<bool> ever_reached_ = false;
+  std::mutex mutex_;
+  std::shared_ptr<grpc::Channel> channel_;  // Guarded by mutex_.
+};
+
+}  // namespace forge::client

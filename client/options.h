@@ -1,0 +1,41 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+
+namespace forge::client {
+
+// PEM text, not file names.
+struct TlsOptions {
+  // The authorities to trust. Empty means the system's.
+  std::string authorities;
+  // For mutual TLS: both, or neither.
+  std::string certificate;
+  std::string key;
+};
+
+struct Options {
+  // unix:PATH or HOST:PORT. Empty means the user's private daemon, which is started if it is not running.
+  std::string address;
+  // For requests that name none.
+  std::string session = "default";
+  std::string author;
+
+  std::optional<TlsOptions> tls;
+  // A bearer token. Without TLS it is sent to local addresses only, unless `allow_plaintext_token` is set.
+  std::string token;
+  bool allow_plaintext_token = false;
+
+  // The longest that one attempt at a call may take. Streams have no limit.
+  std::chrono::milliseconds timeout = std::chrono::minutes(10);
+  // How long a call is retried when the daemon goes away or cannot write.
+  std::chrono::milliseconds retry_for = std::chrono::seconds(10);
+  // Retry even if this client has never reached the daemon. By default a wrong address fails at once.
+  bool wait_for_daemon = false;
+
+  // The program to start as the private daemon. Empty means forge-server, beside this program or else on PATH.
+  std::string daemon_program;
+};
+
+}  // namespace forge::client

@@ -1,0 +1,152 @@
+#include "client/private_daemon.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/file.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <sys/wait.h>
+
+#include <cerrno>
+#include <chrono>
+#include <csignal>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <thread>
+
+#include "client/defaults.h"
+#include "client/descriptor.h"
+
+namespace forge::client {
+namespace {
+
+using namespace std::chrono_literals;
+namespace fs = std::filesystem;
+
+constexpr char kProgram[] = "forge-server";
+
+// Polls until the condition holds, or gives up after a minute.
+template <typename Condition>
+bool Await(Condition condition) {
+  const auto deadline = std::chrono::steady_clock::now() + 1min;
+  while (!condition()) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    std::this_thread::sleep_for(2ms);
+  }
+  return true;
+}
+
+bool Listening() { return FindPrivateDaemon().value_or(0) != 0; }
+
+// A process that has ended may wait long for a parent to reap it. Its last thread to go gives up its files.
+bool Ended(pid_t process) {
+  const fs::path folder = "/proc/" + std::to_string(process);
+  std::error_code gone;
+  const auto threads = fs::hard_link_count(folder / "task", gone) - 2;
+  std::string status;
+  std::getline(std::ifstream(folder / "stat"), status);
+  return gone || (threads <= 1 && status.find(") Z ") != std::string::npos);
+}
+
+std::string DefaultProgram() {
+  std::error_code ignored;
+  const fs::path sibling = fs::read_symlink("/proc/self/exe", ignored).replace_filename(kProgram);
+  return access(sibling.c_str(), X_OK) == 0 ? sibling.string() : kProgram;
+}
+
+// The daemon keeps nothing of ours: no terminal, no working folder, no blocked signal, and no pipe for whose end a
+// caller might wait.
+absl::StatusOr<pid_t> SpawnDetached(std::string program, const fs::path& log) {
+  if (program.find('/') != std::string::npos) program = fs::absolute(program);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT | O_APPEND, 0600);
+  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+  posix_spawn_file_actions_addchdir_np(&actions, "/");
+
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t signals;
+  sigemptyset(&signals);
+  posix_spawnattr_setsigmask(&attributes, &signals);
+  sigfillset(&signals);
+  posix_spawnattr_setsigdefault(&attributes, &signals);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+
+  pid_t child = 0;
+  char* const arguments[] = {program.data(), nullptr};
+  const int error = posix_spawnp(&child, program.c_str(), &actions, &attributes, arguments, environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error == 0) return child;
+  return absl::UnavailableError("no daemon is running, and " + program + " cannot be started (" + std::strerror(error) +
+                                "); install it, or give the address of a daemon");
+}
+
+std::string LastLine(const fs::path& log) {
+  std::ifstream in(log);
+  std::string last;
+  for (std::string line; std::getline(in, line);) {
+    if (!line.empty()) last = line;
+  }
+  return last;
+}
+
+}  // namespace
+
+absl::StatusOr<pid_t> FindPrivateDaemon() {
+  const auto address = DefaultAddress();
+  if (!address.ok()) return address.status();
+  sockaddr_un name{.sun_family = AF_UNIX};
+  address->copy(name.sun_path, sizeof name.sun_path - 1, std::strlen("unix:"));
+  const Descriptor probe(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  if (connect(probe.get(), reinterpret_cast<const sockaddr*>(&name), sizeof name) != 0) return 0;
+  ucred peer{};
+  socklen_t size = sizeof peer;
+  getsockopt(probe.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size);
+  // A daemon in another PID namespace, as outside a container that mounts its socket, has no id here.
+  return peer.pid != 0 ? peer.pid : kHiddenProcess;
+}
+
+absl::Status EnsurePrivateDaemon(const std::string& program) {
+  if (Listening()) return absl::OkStatus();
+  const auto folder = PrivateRuntimeDir();
+  if (!folder.ok()) return folder.status();
+
+  const fs::path lock_file = *folder / "start.lock";
+  const Descriptor lock(open(lock_file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+  if (!lock.ok()) return absl::ErrnoToStatus(errno, "cannot open " + lock_file.string());
+  if (!Await([&] { return flock(lock.get(), LOCK_EX | LOCK_NB) == 0; })) {
+    return absl::UnavailableError("another client is stuck starting the daemon; it holds " + lock_file.string());
+  }
+  if (Listening()) return absl::OkStatus();
+
+  const fs::path log = *folder / "forge.log";
+  const auto child = SpawnDetached(program.empty() ? DefaultProgram() : program, log);
+  if (!child.ok()) return child.status();
+  bool exited = false;
+  Await([&] {
+    exited = waitpid(*child, nullptr, WNOHANG) != 0;
+    return exited || Listening();
+  });
+  if (!exited) std::thread([pid = *child] { waitpid(pid, nullptr, 0); }).detach();
+  if (Listening()) return absl::OkStatus();
+  return absl::UnavailableError("the daemon did not start; " + log.string() + " ends with: " + LastLine(log));
+}
+
+absl::StatusOr<pid_t> StopPrivateDaemon() {
+  auto daemon = FindPrivateDaemon();
+  if (!daemon.ok() || *daemon == 0) return daemon;
+  if (*daemon == kHiddenProcess)
+    return absl::FailedPreconditionError("the daemon runs in another container; stop it there");
+  const std::string name = "the daemon, process " + std::to_string(*daemon);
+  if (kill(*daemon, SIGTERM) != 0) return absl::ErrnoToStatus(errno, "cannot stop " + name);
+  if (!Await([&] { return Ended(*daemon); })) return absl::DeadlineExceededError(name + ", is still stopping");
+  return daemon;
+}
+
+}  // namespace forge::client
