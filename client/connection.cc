@@ -106,7 +106,9 @@ std::string Describe(const grpc::Status& status, const ErrorDetails& details, co
   if (status.error_code() == grpc::DEADLINE_EXCEEDED) return "the daemon at " + address + " did not answer in time";
   if (status.error_code() != grpc::UNAVAILABLE) return "the call to " + address + " failed: " + message;
   if (const size_t cause = message.rfind(": "); cause != std::string::npos) message.erase(0, cause + 2);
-  return "cannot reach a daemon at " + address + " (" + message + "); check that it runs there, and any TLS settings";
+  const char* advice =
+      address.starts_with(kUnix) ? "is forge-server listening there?" : "check the address, and whether it takes TLS";
+  return "cannot reach a daemon at " + address + " (" + message + "); " + advice;
 }
 
 }  // namespace

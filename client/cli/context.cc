@@ -11,7 +11,6 @@
 #include "absl/strings/strip.h"
 #include "client/cli/files.h"
 #include "client/input/fields.h"
-#include "google/protobuf/util/json_util.h"
 
 namespace forge::cli {
 namespace {
@@ -149,17 +148,6 @@ absl::Status Context::Fill(Message& request) const {
     }
   }
   return absl::OkStatus();
-}
-
-void Context::PrintJson(const Message& reply) {
-  google::protobuf::util::JsonPrintOptions options;
-  options.add_whitespace = isatty(STDOUT_FILENO);
-  options.always_print_primitive_fields = true;
-  options.preserve_proto_field_names = true;
-  std::string json;
-  google::protobuf::util::MessageToJsonString(reply, &json, options);  // Only an Any can fail.
-  if (!options.add_whitespace) json += '\n';
-  std::fwrite(json.data(), 1, json.size(), stdout);
 }
 
 void Context::Judge(const google::protobuf::RepeatedPtrField<v1::Contradiction>& contradictions) {

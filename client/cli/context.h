@@ -8,6 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "client/cli/command.h"
+#include "client/cli/json.h"
 #include "client/cli/screen.h"
 #include "client/client.h"
 
@@ -33,9 +34,6 @@ class Context {
 
   // Sets the fields that the arguments name.
   absl::Status Fill(google::protobuf::Message& request) const;
-
-  // Indented on a terminal, and otherwise on one line.
-  static void PrintJson(const google::protobuf::Message& reply);
 
   // Holds contradictions against --fail-on.
   void Judge(const google::protobuf::RepeatedPtrField<v1::Contradiction>& contradictions);

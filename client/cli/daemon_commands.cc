@@ -2,7 +2,6 @@
 #include "client/cli/context.h"
 #include "client/defaults.h"
 #include "client/private_daemon.h"
-#include "google/protobuf/struct.pb.h"
 
 namespace forge::cli {
 namespace {
@@ -17,12 +16,8 @@ absl::Status Report(Context& context, absl::StatusOr<pid_t> (*act)(), bool stops
   const std::string address = client::DefaultAddress().value_or("");
   const bool running = *process != 0 && !stops;
   if (context.json()) {
-    google::protobuf::Struct reply;
-    auto& fields = *reply.mutable_fields();
-    fields["running"].set_bool_value(running);
-    fields["pid"].set_number_value(std::max(*process, 0));
-    fields["address"].set_string_value(address);
-    Context::PrintJson(reply);
+    std::printf("{\"running\":%s,\"pid\":%d,\"address\":%s}\n", running ? "true" : "false", std::max(*process, 0),
+                JsonString(address).c_str());
   } else if (running) {
     context.screen().Line({"Running at ", address, *process > 0 ? ", as process " + std::to_string(*process) : ""});
   } else {

@@ -2,10 +2,9 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "absl/strings/str_format.h"
 #include "client/cli/context.h"
 #include "client/cli/parser.h"
-#include "google/protobuf/struct.pb.h"
-#include "google/protobuf/util/json_util.h"
 
 namespace forge::cli {
 namespace {
@@ -27,13 +26,8 @@ ExitCode Fail(const absl::Status& failure, bool json) {
   const client::ErrorDetails details = client::DetailsOf(failure);
   std::string line = "forge-client: " + Explain(failure, details);
   if (json) {
-    google::protobuf::Struct report;
-    auto& fields = *report.mutable_fields();
-    fields["error"].set_string_value(Explain(failure, details));
-    fields["code"].set_string_value(absl::StatusCodeToString(failure.code()));
-    fields["reason"].set_string_value(v1::ErrorReason_Name(details.reason));
-    line.clear();
-    google::protobuf::util::MessageToJsonString(report, &line);
+    line = absl::StrFormat(R"({"error":%s,"code":"%s","reason":"%s"})", JsonString(Explain(failure, details)),
+                           absl::StatusCodeToString(failure.code()), v1::ErrorReason_Name(details.reason));
   }
   std::fflush(stdout);
   std::fprintf(stderr, "%s\n", line.c_str());

@@ -62,12 +62,20 @@ class Parser {
   }
 
   absl::StatusOr<Invocation> Parse(int argc, const char* const* argv) {
+    std::vector<std::string> words(argv + 1, argv + argc);
+    if (!words.empty() && words.front() == "help") {
+      words.erase(words.begin());
+      words.emplace_back("--help");
+    }
     try {
-      app_.parse(argc, argv);
+      app_.parse(std::vector(words.rbegin(), words.rend()));
     } catch (const CLI::CallForHelp&) {
       return Invocation{.text = app_.help()};
     } catch (const CLI::CallForVersion& version) {
       return Invocation{.text = version.what()};
+    } catch (const CLI::ArgumentMismatch& mismatch) {
+      const std::string text = mismatch.what();
+      return Refuse(text.substr(0, text.find(':')) + " takes exactly one value");
     } catch (const CLI::ParseError& error) {
       return Refuse(error.what());
     }
@@ -129,6 +137,7 @@ class Parser {
     const auto extra = std::find_if(extras.begin(), extras.end(), [](const auto& word) { return word != "--"; });
     if (extra != extras.end() && extra->starts_with('-')) {
       problem = "there is no option " + *extra;
+      if (!extra->starts_with("--")) problem += " (text that starts with a dash goes last, after --)";
     } else if (extra != extras.end()) {
       problem = chosen_ == nullptr ? "there is no command \"" + *extra + "\""
                                    : "\"" + *extra + "\" is one argument too many (quote text that has spaces)";

@@ -74,7 +74,7 @@ absl::Status Visualize(Context& context, v1::RenderGraphRequest request) {
   }
   if (context.json()) {
     if (format == "svg") reply->set_text(*picture);
-    Context::PrintJson(*reply);
+    PrintJson(*reply);
   } else if (!output.IsStandardOutput()) {
     const std::string part = reply->shown() < reply->total() ? std::to_string(reply->shown()) + " of " : "";
     context.screen().Line({"Drew ", part, Count(reply->total(), "belief"), " in ", path});

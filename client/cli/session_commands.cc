@@ -145,7 +145,7 @@ absl::Status Watch(Context& context, v1::WatchRequest request) {
     }
     if (commit.events().empty()) return true;
     if (context.json()) {
-      Context::PrintJson(commit);
+      PrintJson(commit);
     } else {
       const Text session = request.all_sessions() ? Text{Id(commit.session().name()), "  "} : Text();
       for (const v1::Event& event : commit.events()) context.screen().Line(session + Inline(EventRow(event)));

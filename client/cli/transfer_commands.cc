@@ -22,7 +22,7 @@ absl::Status Export(Context& context, const v1::ExportSessionRequest& request) {
   if (status.ok()) status = output.Finish();
   if (!status.ok() || output.IsStandardOutput()) return status;
   if (context.json()) {
-    Context::PrintJson(summary);
+    PrintJson(summary);
   } else {
     context.screen().Line(
         {"Exported ", Id(request.session()), ", up to revision ", std::to_string(summary.revision()), ", to ", path});
@@ -39,7 +39,7 @@ absl::Status Import(Context& context, const v1::ImportSessionRequest& request) {
   }();
   if (!reply.ok()) return reply.status();
   if (context.json()) {
-    Context::PrintJson(*reply);
+    PrintJson(*reply);
   } else {
     context.screen().Line({"Created session ", Id(reply->session().name()), ", with ",
                            Count(reply->total_beliefs(), "belief"), ", at revision ",
