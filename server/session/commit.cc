@@ -1,0 +1,94 @@
+#include "server/session/commit.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <stdexcept>
+#include <utility>
+
+#include "server/session/views.h"
+
+namespace forge::session {
+namespace {
+
+constexpr double kReportedMove = 0.05;
+
+double Distance(const graph::Change& move) { return std::abs(move.new_confidence - move.old_confidence); }
+
+// Keeps as many items as an outcome lists, those with the greatest `weight` and in that order.
+template <typename Item, typename Weight>
+void KeepWeightiest(std::vector<Item>& items, Weight weight) {
+  const size_t kept = std::min(items.size(), kOutcomeListSize);
+  std::ranges::partial_sort(items, items.begin() + kept, std::greater(), weight);
+  items.resize(kept);
+}
+
+}  // namespace
+
+Commit::Commit(State& state, const Limits& limits, const Call& call, std::string_view author, int64_t time_micros)
+    : state_(state),
+      limits_(limits),
+      call_(call),
+      first_new_belief_(state.size()),
+      first_new_case_(state.contradictions().size()) {
+  record_.set_author(author.data(), author.size());
+  record_.set_time_micros(time_micros);
+}
+
+void Commit::Apply(log::Change change) {
+  if (change.has_status_changed()) {
+    const Ledger& ledger = state_.contradictions();
+    const Case number = ledger.Find(change.status_changed().heading().contradiction_id()).value();
+    if (number < first_new_case_) was_open_.try_emplace(number, ledger[number].open());
+  }
+  log::Change& recorded = *record_.add_changes();
+  recorded = std::move(change);
+  const absl::Status applied = state_.Apply(record_, recorded);
+  if (!applied.ok()) throw std::logic_error("a write made an unsound record: " + std::string(applied.message()));
+}
+
+std::vector<graph::Change> Commit::Propagate() {
+  std::vector<graph::Change> moves = state_.mutable_graph().Propagate();
+  for (const graph::Change& move : moves) {
+    if (move.node < first_new_belief_ && graph::Above(Distance(move), kReportedMove)) moves_.push_back(move);
+  }
+  return moves;
+}
+
+void Commit::Conclude(const v1::WriteOptions& options, v1::Outcome* outcome) {
+  outcome->set_changed(!empty());
+  Verdict verdict = VerdictFor(state_, author());
+  outcome->set_verdict(verdict.verdict);
+  outcome->set_verdict_reason(std::move(verdict.reason));
+  ListContradictions(outcome);
+
+  outcome->set_total_confidence_changes(moves_.size());
+  KeepWeightiest(
+      moves_, [](const graph::Change& move) { return std::pair(graph::Rounded(Distance(move)), -int64_t{move.node}); });
+  for (const graph::Change& move : moves_) ViewConfidenceChange(state_, move, outcome->add_confidence_changes());
+
+  if (options.has_seen_revision()) state_.news().Tell(author(), options.seen_revision(), state_.revision(), outcome);
+}
+
+// Only the net effect counts: one that closed and opened again within the commit is in neither list.
+void Commit::ListContradictions(v1::Outcome* outcome) const {
+  const Ledger& ledger = state_.contradictions();
+  std::vector<Case> opened;
+  std::vector<Case> closed;
+  const auto list = [&](Case number) { (ledger[number].open() ? opened : closed).push_back(number); };
+  for (Case number = first_new_case_; number < ledger.size(); ++number) list(number);
+  for (const auto& [number, was_open] : was_open_) {
+    if (ledger[number].open() != was_open) list(number);
+  }
+  outcome->set_total_opened(opened.size());
+  outcome->set_total_closed(closed.size());
+
+  // Of equals the earlier comes first, which is the order in which an examination ranked them.
+  const auto weight = [&](Case number) { return std::pair(ledger[number].finding.severity, -int64_t{number}); };
+  KeepWeightiest(opened, weight);
+  KeepWeightiest(closed, weight);
+  for (const Case number : opened) ViewContradiction(state_, number, outcome->add_opened());
+  for (const Case number : closed) ViewContradiction(state_, number, outcome->add_closed());
+}
+
+}  // namespace forge::session

@@ -1,0 +1,55 @@
+// A write in the making: the record that it will append, and the state with that record's changes applied.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "forge/v1/commit.pb.h"
+#include "server/session/call.h"
+#include "server/session/limits.h"
+#include "server/session/record.pb.h"
+#include "server/session/state.h"
+
+namespace forge::session {
+
+// A write checks everything before its first change. If it fails later all the same, the session must be loaded again.
+class Commit {
+ public:
+  Commit(State& state, const Limits& limits, const Call& call, std::string_view author, int64_t time_micros);
+
+  const State& state() const { return state_; }
+  const Limits& limits() const { return limits_; }
+  const Call& call() const { return call_; }
+  const std::string& author() const { return record_.author(); }
+
+  bool empty() const { return record_.changes().empty(); }
+  size_t beliefs_added() const { return state_.size() - first_new_belief_; }
+  size_t contradictions_added() const { return state_.contradictions().size() - first_new_case_; }
+  log::Record& record() { return record_; }
+
+  // Records a change and applies it. A change that the state refuses is a bug of the writer's, and throws.
+  void Apply(log::Change change);
+
+  // Brings confidences up to date with the changes so far, and returns the moves. The outcome lists those of beliefs
+  // older than the commit, so make all the changes that can move those before the first call.
+  std::vector<graph::Change> Propagate();
+
+  // Fills in all of the outcome. Call it once, after the last change.
+  void Conclude(const v1::WriteOptions& options, v1::Outcome* outcome);
+
+ private:
+  void ListContradictions(v1::Outcome* outcome) const;
+
+  State& state_;
+  const Limits& limits_;
+  const Call& call_;
+  const Node first_new_belief_;
+  const Case first_new_case_;
+  log::Record record_;
+  absl::flat_hash_map<Case, bool> was_open_;  // For the older contradictions whose status has changed.
+  std::vector<graph::Change> moves_;          // Those large enough to report.
+};
+
+}  // namespace forge::session

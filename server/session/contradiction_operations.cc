@@ -1,0 +1,259 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+#include <iterator>
+#include <utility>
+
+#include "server/graph/traversal.h"
+#include "server/session/errors.h"
+#include "server/session/operations.h"
+#include "server/session/paging.h"
+#include "server/session/review.h"
+#include "server/session/text.h"
+#include "server/session/validate.h"
+#include "server/session/views.h"
+
+namespace forge::session::operation {
+namespace {
+
+constexpr std::string_view kContradictionList = "contradictions";
+constexpr uint32_t kUsualRelated = 10;
+constexpr uint32_t kMostRelated = 100;
+
+absl::Status WrongState(std::string_view message) { return Error(v1::ERROR_REASON_WRONG_STATE, message); }
+
+// The contradiction that a request names, once its reason has been checked.
+template <typename Request>
+absl::StatusOr<Case> Subject(const Commit& commit, const Request& request, Presence reason) {
+  FORGE_RETURN_IF_ERROR(CheckText(commit.limits(), request.reason(), "reason", reason));
+  return commit.state().RequireContradiction(request.contradiction_id());
+}
+
+log::StatusChanged Decision(v1::ContradictionStatus status, const std::string& reason) {
+  log::StatusChanged change;
+  change.set_status(status);
+  change.set_by_author(true);
+  change.set_reason(reason);
+  return change;
+}
+
+bool IsMemberOrPremise(const graph::Graph& graph, std::span<const Node> members, Node belief) {
+  const auto reached = [&](const graph::Walk& walk) {
+    return std::ranges::any_of(members, [&](Node member) { return walk.Reached(member); });
+  };
+  graph::Walk walk(graph, belief, graph::Direction::kDependents);
+  while (!reached(walk) && !walk.done()) walk.Step();
+  return reached(walk);
+}
+
+absl::Status RequireFirm(const State& state, std::span<const Node> members) {
+  for (const Node member : members) {
+    if (state.firm(member)) continue;
+    if (!state.graph().standing(member)) {
+      return WrongState(fmt::format("{} is retracted or has collapsed, so it contradicts nothing", state.id(member)));
+    }
+    return WrongState(fmt::format("{} is at {:.4g}, below the session's threshold of {:g}, so it contradicts nothing",
+                                  state.id(member), state.graph().confidence(member), state.settings().threshold));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<Node>> ReportedBeliefs(const Commit& commit, const v1::ReportContradictionRequest& request) {
+  const Limits& limits = commit.limits();
+  FORGE_RETURN_IF_ERROR(CheckText(limits, request.description(), "description", Presence::kRequired));
+  FORGE_RETURN_IF_ERROR(CheckName(limits, request.model(), "model", Presence::kOptional));
+  FORGE_RETURN_IF_ERROR(CheckFraction(request.score(), "score"));
+  FORGE_RETURN_IF_ERROR(CheckLimit(limits, &Limits::reported_beliefs, request.belief_ids_size(), "belief_ids"));
+  std::vector<Node> members;
+  for (const std::string& id : request.belief_ids()) {
+    FORGE_ASSIGN_OR_RETURN(members.emplace_back(), commit.state().RequireBelief(id, "belief_ids"));
+  }
+  std::ranges::sort(members);
+  members.erase(std::unique(members.begin(), members.end()), members.end());
+  if (members.size() < 2) return InvalidField("belief_ids", "must name at least two different beliefs");
+  return members;
+}
+
+absl::StatusOr<std::vector<detect::Relation>> RelateCandidates(const State& state, Node belief,
+                                                               const v1::FindRelatedBeliefsRequest& request) {
+  if (std::cmp_greater(request.candidate_ids_size(), kMostRelated)) {
+    return InvalidField("candidate_ids", fmt::format("may name at most {} beliefs", kMostRelated));
+  }
+  std::vector<detect::Relation> relations;
+  for (const std::string& id : request.candidate_ids()) {
+    FORGE_ASSIGN_OR_RETURN(const Node other, state.RequireBelief(id, "candidate_ids"));
+    if (other == belief || (request.earlier_only() && other > belief)) continue;
+    if (std::ranges::count(relations, other, &detect::Relation::belief) > 0) continue;
+    const detect::Relation relation = state.detector().Relate(belief, other);
+    if (request.include_skipped() || relation.comparability == detect::Comparability::kUndecided) {
+      relations.push_back(relation);
+    }
+  }
+  std::ranges::sort(relations, std::greater(),
+                    [](const detect::Relation& relation) { return std::pair(relation.similarity, relation.belief); });
+  return relations;
+}
+
+}  // namespace
+
+absl::Status ListContradictions(const State& state, const v1::ListContradictionsRequest& request, const Call&,
+                                v1::ListContradictionsResponse* response) {
+  if (!v1::Severity_IsValid(request.min_severity())) return InvalidField("min_severity", "is not a severity");
+  FORGE_ASSIGN_OR_RETURN(const std::optional<Cursor> cursor, DecodePageToken(kContradictionList, request.page_token()));
+  const Ledger& ledger = state.contradictions();
+  const Ledger::Ranking* ranking = request.include_closed() ? &ledger.all() : &ledger.open();
+  Ledger::Ranking of_belief;
+  if (!request.belief_id().empty()) {
+    FORGE_ASSIGN_OR_RETURN(const Node belief, state.RequireBelief(request.belief_id()));
+    for (const Case number : request.include_closed() ? ledger.Involving(belief) : ledger.OpenInvolving(belief)) {
+      of_belief.insert(ledger.rank(number));
+    }
+    ranking = &of_belief;
+  }
+
+  const auto least = static_cast<detect::Severity>(request.min_severity());
+  response->set_total(request.min_severity() <= v1::SEVERITY_LOW
+                          ? ranking->size()
+                          : std::distance(ranking->begin(), ranking->upper_bound({least, 0})));
+  auto next = ranking->begin();
+  if (cursor) next = ranking->lower_bound({static_cast<detect::Severity>(cursor->first), cursor->second});
+  for (Page page(request.page_size()); next != ranking->end() && next->first >= least; ++next) {
+    if (page.full()) {
+      response->set_next_page_token(
+          EncodePageToken(kContradictionList, {static_cast<uint64_t>(next->first), next->second}));
+      break;
+    }
+    v1::Contradiction* view = response->add_contradictions();
+    ViewContradiction(state, next->second, view);
+    page.Count(*view);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status GetContradiction(const State& state, const v1::GetContradictionRequest& request, const Call&,
+                              v1::GetContradictionResponse* response) {
+  FORGE_ASSIGN_OR_RETURN(const Case number, state.RequireContradiction(request.contradiction_id()));
+  ViewContradiction(state, number, response->mutable_contradiction());
+  return absl::OkStatus();
+}
+
+absl::Status FindRelatedBeliefs(const State& state, const v1::FindRelatedBeliefsRequest& request, const Call&,
+                                v1::FindRelatedBeliefsResponse* response) {
+  FORGE_ASSIGN_OR_RETURN(const Node belief, state.RequireBelief(request.belief_id()));
+  const uint32_t limit = ClampCount(request.limit(), kUsualRelated, kMostRelated);
+  std::vector<detect::Relation> relations;
+  if (request.candidate_ids().empty()) {
+    relations = state.detector().FindRelated(belief, limit, request.earlier_only(), request.include_skipped());
+  } else {
+    FORGE_ASSIGN_OR_RETURN(relations, RelateCandidates(state, belief, request));
+  }
+  ViewBelief(state, belief, response->mutable_belief());
+  Page page(limit);
+  for (const detect::Relation& relation : relations) {
+    if (page.full()) break;
+    v1::FindRelatedBeliefsResponse::Related* related = response->add_related();
+    ViewBelief(state, relation.belief, related->mutable_belief());
+    related->set_similarity(relation.similarity);
+    related->set_comparability(static_cast<v1::Comparability>(relation.comparability));
+    page.Count(*related);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ReportContradiction(Commit& commit, const v1::ReportContradictionRequest& request,
+                                 v1::ReportContradictionResponse* response) {
+  const State& state = commit.state();
+  FORGE_ASSIGN_OR_RETURN(const std::vector<Node> members, ReportedBeliefs(commit, request));
+  const detect::Finding finding =
+      state.detector().Classify(members, OneLine(request.description(), commit.limits().field_bytes));
+  std::optional<Case> number = state.contradictions().Find(members);
+  if (!number) number = state.contradictions().Find(finding.beliefs);
+  if (!number) {
+    FORGE_RETURN_IF_ERROR(RequireFirm(state, finding.beliefs));
+    v1::Report report;
+    report.set_author(commit.author());
+    report.set_model(request.model());
+    if (request.has_score()) report.set_score(request.score());
+    Review review(commit);
+    number = review.Open(finding, report);
+    review.Settle();
+  }
+  ViewContradiction(state, *number, response->mutable_contradiction());
+  return absl::OkStatus();
+}
+
+absl::Status InvestigateContradiction(Commit& commit, const v1::InvestigateContradictionRequest& request,
+                                      v1::InvestigateContradictionResponse* response) {
+  FORGE_ASSIGN_OR_RETURN(const Case number, Subject(commit, request, Presence::kOptional));
+  const Standing& standing = commit.state().contradictions()[number].standing;
+  if (!IsOpen(standing.status)) {
+    return WrongState(fmt::format("{} is closed; reopen it first", request.contradiction_id()));
+  }
+  if (standing.status != v1::CONTRADICTION_STATUS_INVESTIGATING || standing.author != commit.author() ||
+      standing.reason != request.reason()) {
+    Review(commit).SetStatus(number, Decision(v1::CONTRADICTION_STATUS_INVESTIGATING, request.reason()));
+  }
+  ViewContradiction(commit.state(), number, response->mutable_contradiction());
+  return absl::OkStatus();
+}
+
+absl::Status ResolveContradiction(Commit& commit, const v1::ResolveContradictionRequest& request,
+                                  v1::ResolveContradictionResponse* response) {
+  const State& state = commit.state();
+  FORGE_ASSIGN_OR_RETURN(const Case number, Subject(commit, request, Presence::kRequired));
+  const Contradiction& contradiction = state.contradictions()[number];
+  std::optional<Node> culprit;
+  if (!request.retract_belief_id().empty()) {
+    FORGE_ASSIGN_OR_RETURN(culprit, state.RequireBelief(request.retract_belief_id(), "retract_belief_id"));
+    if (!IsMemberOrPremise(state.graph(), contradiction.finding.beliefs, *culprit)) {
+      return InvalidField("retract_belief_id", fmt::format("{} is neither a member of {} nor a premise of one",
+                                                           state.id(*culprit), request.contradiction_id()));
+    }
+  }
+
+  const bool retracts = culprit && !state.graph().retracted(*culprit);
+  if (retracts || contradiction.standing.status != v1::CONTRADICTION_STATUS_RESOLVED) {
+    Review review(commit);
+    if (contradiction.open()) review.RecordDiagnosis(number);
+    if (retracts) review.Retract(*culprit, request.reason());
+    log::StatusChanged change = Decision(v1::CONTRADICTION_STATUS_RESOLVED, request.reason());
+    change.set_dormant(culprit.has_value());
+    change.set_retracted_id(request.retract_belief_id());
+    review.SetStatus(number, std::move(change));
+    review.Settle();
+  }
+  ViewContradiction(state, number, response->mutable_contradiction());
+  return absl::OkStatus();
+}
+
+absl::Status IgnoreContradiction(Commit& commit, const v1::IgnoreContradictionRequest& request,
+                                 v1::IgnoreContradictionResponse* response) {
+  FORGE_ASSIGN_OR_RETURN(const Case number, Subject(commit, request, Presence::kRequired));
+  const Contradiction& contradiction = commit.state().contradictions()[number];
+  if (contradiction.standing.status != v1::CONTRADICTION_STATUS_IGNORED) {
+    Review review(commit);
+    if (contradiction.open()) review.RecordDiagnosis(number);
+    review.SetStatus(number, Decision(v1::CONTRADICTION_STATUS_IGNORED, request.reason()));
+    review.Settle();
+  }
+  ViewContradiction(commit.state(), number, response->mutable_contradiction());
+  return absl::OkStatus();
+}
+
+absl::Status ReopenContradiction(Commit& commit, const v1::ReopenContradictionRequest& request,
+                                 v1::ReopenContradictionResponse* response) {
+  FORGE_ASSIGN_OR_RETURN(const Case number, Subject(commit, request, Presence::kOptional));
+  if (commit.state().contradictions()[number].standing.status != v1::CONTRADICTION_STATUS_ACTIVE) {
+    Review review(commit);
+    if (const std::optional<std::string> missing = review.MissingGrounds(number)) {
+      return WrongState(
+          fmt::format("{} cannot be reopened, because {}; undo that first", request.contradiction_id(), *missing));
+    }
+    review.SetStatus(number, Decision(v1::CONTRADICTION_STATUS_ACTIVE, request.reason()));
+  }
+  ViewContradiction(commit.state(), number, response->mutable_contradiction());
+  return absl::OkStatus();
+}
+
+}  // namespace forge::session::operation

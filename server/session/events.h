@@ -1,0 +1,19 @@
+// A record as watch, history and news show it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "forge/v1/commit.pb.h"
+#include "server/session/record.pb.h"
+
+namespace forge::session {
+
+// The event of one of the record's changes. Bookkeeping has none.
+std::optional<v1::Event> EventOf(const log::Record& record, const log::Change& change, uint64_t revision);
+
+// "Critical", "High", ...
+std::string_view SeverityName(v1::Severity severity);
+
+}  // namespace forge::session

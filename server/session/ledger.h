@@ -1,0 +1,105 @@
+// The contradictions of one session, open and closed, and the ways to look them up.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/btree_set.h"
+#include "absl/container/flat_hash_map.h"
+#include "forge/v1/contradiction.pb.h"
+#include "server/detect/finding.h"
+#include "server/session/belief_table.h"
+
+namespace forge::session {
+
+// A contradiction's place in its session: 0 for c1, 1 for c2, ...
+using Case = uint32_t;
+
+std::string ContradictionId(Case number);
+
+constexpr bool IsOpen(v1::ContradictionStatus status) {
+  return status == v1::CONTRADICTION_STATUS_ACTIVE || status == v1::CONTRADICTION_STATUS_INVESTIGATING;
+}
+
+// Where a contradiction stands, and why.
+struct Standing {
+  v1::ContradictionStatus status = v1::CONTRADICTION_STATUS_ACTIVE;
+  bool by_author = false;   // Otherwise the daemon set it.
+  std::string_view author;  // Empty when the daemon set it.
+  std::string reason;
+  // Resolved only for as long as its grounds are gone. It reopens when they are back.
+  bool dormant = false;
+  // The belief whose retraction a caller resolved it with.
+  std::optional<Node> retracted;
+};
+
+struct Contradiction {
+  detect::Finding finding;
+  Stamp stamp;
+  std::optional<v1::Report> report;
+  Standing standing;
+  std::string diagnosis;  // The last log::Diagnosis, serialised.
+  // A caller who reopens it has seen the beliefs before this one, so those cannot show it to be mended.
+  Node mendable_from = 0;
+
+  bool open() const { return IsOpen(standing.status); }
+  // The latest member. Examining it finds the contradiction, which counts against its cap.
+  Node owner() const { return finding.beliefs.back(); }
+};
+
+class Ledger {
+ public:
+  // Most severe first, then latest.
+  using Rank = std::pair<detect::Severity, Case>;
+  using Ranking = absl::btree_set<Rank, std::greater<>>;
+
+  size_t size() const { return contradictions_.size(); }
+  const Contradiction& operator[](Case number) const { return contradictions_[number]; }
+  Rank rank(Case number) const { return {contradictions_[number].finding.severity, number}; }
+
+  std::optional<Case> Find(std::string_view id) const;
+  // The contradiction of exactly these beliefs, which are in ascending order.
+  std::optional<Case> Find(std::span<const Node> beliefs) const;
+
+  const Ranking& all() const { return all_; }
+  const Ranking& open() const { return open_; }
+  const Ranking& active() const { return active_; }
+
+  // Each of these is in ascending order, and good until the next change.
+  std::span<const Case> Involving(Node belief) const;
+  std::span<const Case> OpenInvolving(Node belief) const;
+  std::span<const Case> OwnedBy(Node belief) const;
+  // Those that were at some time resolved by retracting this belief, which need not be a member.
+  std::span<const Case> ResolvedWith(Node belief) const;
+
+  // It starts active. Its beliefs must have no contradiction yet.
+  Case Add(detect::Finding finding, const Stamp& stamp, std::optional<v1::Report> report);
+  void SetStanding(Case number, Standing standing);
+  void SetDiagnosis(Case number, std::string diagnosis) { contradictions_[number].diagnosis = std::move(diagnosis); }
+  void SetMendableFrom(Case number, Node belief) { contradictions_[number].mendable_from = belief; }
+
+ private:
+  struct Involvement {
+    std::vector<Case> all;
+    std::vector<Case> open;
+    std::vector<Case> owned;
+    std::vector<Case> resolved_with;
+  };
+
+  const Involvement& InvolvementOf(Node belief) const;
+
+  std::deque<Contradiction> contradictions_;
+  absl::flat_hash_map<Node, Involvement> by_belief_;
+  Ranking all_;
+  Ranking open_;
+  Ranking active_;
+};
+
+}  // namespace forge::session

@@ -1,0 +1,333 @@
+#include "server/session/review.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "server/graph/traversal.h"
+#include "server/session/errors.h"
+#include "server/session/text.h"
+#include "server/session/views.h"
+
+namespace forge::session {
+namespace {
+
+constexpr size_t kContradictionsPerBelief = 3;
+constexpr size_t kExaminationsPerCallCheck = 256;
+
+bool IsNoise(const detect::Finding& finding) { return finding.severity == detect::Severity::kLow; }
+bool IsMismatch(const detect::Finding& finding) {
+  return finding.pattern == detect::Pattern::kActionExpectationMismatch;
+}
+
+void FillHeading(const State& state, Case number, const detect::Finding& finding, log::Heading* heading) {
+  heading->set_contradiction_id(ContradictionId(number));
+  heading->set_severity(static_cast<v1::Severity>(finding.severity));
+  for (const Node member : finding.beliefs) heading->add_belief_ids(state.beliefs()[member].id);
+  heading->set_description(finding.description);
+}
+
+// The authors who should hear that `retractor` has retracted the belief.
+absl::btree_set<std::string_view> AffectedAuthors(const State& state, Node belief, std::string_view retractor) {
+  absl::btree_set<std::string_view> authors;
+  if (state.author(belief) != retractor) authors.insert(state.author(belief));
+  graph::Walk walk(state.graph(), belief, graph::Direction::kDependents);
+  while (!walk.done() && authors.size() < state.author_count()) {
+    walk.Step([&](Node dependent) {
+      if (state.graph().retracted(dependent)) return false;
+      authors.insert(state.author(dependent));
+      return true;
+    });
+  }
+  return authors;
+}
+
+}  // namespace
+
+uint32_t ApplyCap(const State& state, Node belief, detect::Examination& examination) {
+  if (examination.findings.empty()) return examination.further_conflicts;
+  size_t open = 0;
+  size_t noise = 0;
+  for (const Case number : state.contradictions().OwnedBy(belief)) {
+    const Contradiction& held = state.contradictions()[number];
+    if (held.report) continue;
+    open += held.open() ? 1 : 0;
+    noise += IsNoise(held.finding) ? 1 : 0;
+  }
+  uint32_t unopened = examination.further_conflicts;
+  std::vector<detect::Finding> admitted;
+  for (detect::Finding& finding : examination.findings) {
+    if (IsNoise(finding) ? open + noise < kContradictionsPerBelief : open < kContradictionsPerBelief) {
+      ++(IsNoise(finding) ? noise : open);
+      admitted.push_back(std::move(finding));
+    } else if (!IsNoise(finding)) {
+      ++unopened;
+    }
+  }
+  examination.findings = std::move(admitted);
+  return unopened;
+}
+
+std::vector<detect::Finding> Analyse(const State& state, Node belief, v1::Analysis* analysis) {
+  detect::Budget budget = detect::Budget::For(1);
+  detect::Examination examination = state.detector().Examine(belief, detect::Detail::kForReply, budget);
+  const uint32_t unopened = ApplyCap(state, belief, examination);
+  ViewAnalysis(state, belief, examination, unopened, analysis);
+  return std::move(examination.findings);
+}
+
+Review::Review(Commit& commit) : commit_(commit), state_(commit.state()), examined_(state_.size()) {}
+
+// What turns on a belief may differ before and after the change, so it is asked both here and in Settle().
+void Review::Amend(Node belief, log::Change change) {
+  if (belief < examined_ && amended_.insert(belief).second) QueueDownstream(belief);
+  commit_.Apply(std::move(change));
+}
+
+// Other edges bear on conflicts only through confidence, which Settle() follows.
+void Review::Relink(Node from, Node to, log::Change change) {
+  const auto sets_time = [&](Node end) {
+    return state_.graph().kind(end) == graph::Kind::kAction || state_.graph().kind(end) == graph::Kind::kExpectation;
+  };
+  if (sets_time(from) || sets_time(to)) {
+    Amend(from, std::move(change));
+  } else {
+    commit_.Apply(std::move(change));
+  }
+}
+
+void Review::Retract(Node belief, const std::string& reason, const std::string& replaced_by) {
+  for (const Case number : state_.contradictions().OpenInvolving(belief)) RecordDiagnosis(number);
+  log::Change change;
+  log::BeliefRetracted* retraction = change.mutable_belief_retracted();
+  retraction->set_belief_id(state_.beliefs()[belief].id);
+  retraction->set_excerpt(Excerpt(state_.statement(belief)));
+  retraction->set_reason(reason);
+  retraction->set_replaced_by(replaced_by);
+  for (const std::string_view author : AffectedAuthors(state_, belief, commit_.author())) {
+    retraction->add_affected_authors(std::string(author));
+  }
+  Amend(belief, std::move(change));
+}
+
+void Review::Restore(Node belief, const std::string& reason) {
+  log::Change change;
+  log::BeliefRestored* restoration = change.mutable_belief_restored();
+  restoration->set_belief_id(state_.beliefs()[belief].id);
+  restoration->set_excerpt(Excerpt(state_.statement(belief)));
+  restoration->set_reason(reason);
+  restored_ = belief;
+  Amend(belief, std::move(change));
+}
+
+void Review::Settle() {
+  const double threshold = state_.settings().threshold;
+  for (const graph::Change& move : commit_.Propagate()) {
+    const bool crossed =
+        graph::AtLeast(move.old_confidence, threshold) != graph::AtLeast(move.new_confidence, threshold);
+    if (move.node < examined_ && (crossed || move.was_collapsed != move.collapsed)) amended_.insert(move.node);
+  }
+
+  const Ledger& ledger = state_.contradictions();
+  absl::btree_set<Case> cases;
+  const auto gather = [&](std::span<const Case> more) { cases.insert(more.begin(), more.end()); };
+  for (const Node belief : amended_) {
+    QueueDownstream(belief);
+    gather(ledger.Involving(belief));
+    gather(ledger.ResolvedWith(belief));
+  }
+  amended_.clear();
+  for (const Node belief : queue_) gather(ledger.OwnedBy(belief));
+  for (const Case number : cases) Reconsider(number);
+  Drain();
+}
+
+absl::Status Review::SettleAll() {
+  commit_.Propagate();
+  // Holding `examined_` back keeps the queue to the beliefs that have had their turn, since the rest will get one.
+  const Node end = std::exchange(examined_, 0);
+  for (Case number = 0; number < state_.contradictions().size(); ++number) Reconsider(number);
+  while (examined_ < end) {
+    if (examined_ % kExaminationsPerCallCheck == 0) FORGE_RETURN_IF_ERROR(commit_.call().Check());
+    ExamineNext(nullptr);
+  }
+  return absl::OkStatus();
+}
+
+void Review::ExamineNext(v1::Analysis* analysis) {
+  Examine(examined_++, analysis);
+  Drain();
+}
+
+std::optional<std::string> Review::MissingGrounds(Case number) {
+  const Contradiction& contradiction = state_.contradictions()[number];
+  const graph::Graph& graph = state_.graph();
+  const std::vector<Node>& members = contradiction.finding.beliefs;
+  // A retraction is named first, being the cause of whatever else befell the members.
+  for (const Node member : members) {
+    if (graph.retracted(member)) return fmt::format("{} was retracted", state_.id(member));
+  }
+  for (const Node member : members) {
+    if (const std::optional<Node> cause = graph.collapsed_by(member)) {
+      return fmt::format("{} collapsed when {} was retracted", state_.id(member), state_.id(*cause));
+    }
+    if (!state_.firm(member)) {
+      return fmt::format("{} is at {:.4g}, below the threshold of {:g}", state_.id(member), graph.confidence(member),
+                         state_.settings().threshold);
+    }
+  }
+  if (contradiction.report) return std::nullopt;
+  if (state_.settings().disabled[static_cast<size_t>(contradiction.finding.pattern)])
+    return "its pattern is switched off";
+  if (!state_.detector().StillConflict(members, TopUpBudget())) return "its beliefs no longer conflict";
+  return std::nullopt;
+}
+
+Case Review::Open(const detect::Finding& finding, const std::optional<v1::Report>& report) {
+  const Case number = state_.contradictions().size();
+  log::Change change;
+  log::ContradictionOpened* opened = change.mutable_contradiction_opened();
+  FillHeading(state_, number, finding, opened->mutable_heading());
+  opened->set_pattern(static_cast<v1::Pattern>(finding.pattern));
+  opened->mutable_explanation()->Add(finding.explanation.begin(), finding.explanation.end());
+  opened->set_heuristic(finding.heuristic);
+  if (report) *opened->mutable_report() = *report;
+  commit_.Apply(std::move(change));
+
+  RecordDiagnosis(number);
+  if (IsNoise(finding)) {
+    Resolve(number, "noise: the values are under 1% apart", /*dormant=*/false);
+  } else {
+    QueueMenders(number);
+  }
+  return number;
+}
+
+void Review::RecordDiagnosis(Case number) {
+  const Contradiction& contradiction = state_.contradictions()[number];
+  log::Change change;
+  log::Diagnosis* diagnosis = change.mutable_diagnosis();
+  diagnosis->set_contradiction_id(ContradictionId(number));
+  ViewDiagnosis(state_, contradiction.finding, diagnosis);
+  if (diagnosis->SerializeAsString() != contradiction.diagnosis) commit_.Apply(std::move(change));
+}
+
+void Review::SetStatus(Case number, log::StatusChanged change) {
+  const Contradiction& contradiction = state_.contradictions()[number];
+  FillHeading(state_, number, contradiction.finding, change.mutable_heading());
+  const bool frees_a_place = contradiction.open() && !IsOpen(change.status()) && !IsNoise(contradiction.finding);
+  if (frees_a_place && contradiction.owner() < examined_) queue_.insert(contradiction.owner());
+  log::Change wrapped;
+  *wrapped.mutable_status_changed() = std::move(change);
+  commit_.Apply(std::move(wrapped));
+}
+
+// Queues the belief and those that turn on it, as far as they lie from `from` on and have been examined before.
+void Review::QueueDownstream(Node belief, Node from) {
+  if (from >= examined_) return;
+  if (belief >= from) queue_.insert(belief);
+  for (const Node later : state_.detector().Downstream(belief)) {
+    if (later >= from && later < examined_) queue_.insert(later);
+  }
+}
+
+// A mismatch that opens late may have been mended already, by an observation that had no cause to say so at the time.
+void Review::QueueMenders(Case number) {
+  const Contradiction& contradiction = state_.contradictions()[number];
+  if (!IsMismatch(contradiction.finding)) return;
+  for (const Node member : contradiction.finding.beliefs) QueueDownstream(member, contradiction.owner() + 1);
+}
+
+void Review::Reconsider(Case number) {
+  const Contradiction& contradiction = state_.contradictions()[number];
+  if (contradiction.open()) {
+    if (std::optional<std::string> missing = MissingGrounds(number)) Resolve(number, *std::move(missing), true);
+    return;
+  }
+  const Standing& standing = contradiction.standing;
+  if (standing.retracted && state_.graph().retracted(*standing.retracted)) return;
+  const bool member_restored = restored_ && std::ranges::binary_search(contradiction.finding.beliefs, *restored_);
+  const bool resolved_by_author = standing.by_author && standing.status == v1::CONTRADICTION_STATUS_RESOLVED;
+  const bool may_reopen = standing.dormant || (member_restored && resolved_by_author);
+  if (!may_reopen || MissingGrounds(number)) return;
+
+  log::StatusChanged change;
+  change.set_status(v1::CONTRADICTION_STATUS_ACTIVE);
+  change.set_reason(restored_ ? fmt::format("{} was restored", state_.id(*restored_)) : "its beliefs conflict again");
+  SetStatus(number, std::move(change));
+  QueueMenders(number);
+}
+
+void Review::Resolve(Case number, std::string reason, bool dormant) {
+  log::StatusChanged change;
+  change.set_status(v1::CONTRADICTION_STATUS_RESOLVED);
+  change.set_reason(std::move(reason));
+  change.set_dormant(dormant);
+  SetStatus(number, std::move(change));
+}
+
+// It ends, because only opening or closing a contradiction adds to the queue, and an examination does each at most
+// once for any set of beliefs.
+void Review::Drain() {
+  while (!queue_.empty()) {
+    const Node belief = *queue_.begin();
+    queue_.erase(queue_.begin());
+    Examine(belief, nullptr);
+  }
+}
+
+void Review::Examine(Node belief, v1::Analysis* analysis) {
+  const bool standing = state_.graph().standing(belief);
+  if (!standing && analysis == nullptr) return;
+  const detect::Detail detail = analysis != nullptr ? detect::Detail::kForReply : detect::Detail::kFindingsOnly;
+  detect::Examination examination = state_.detector().Examine(belief, detail, TopUpBudget());
+  const uint32_t unopened = ApplyCap(state_, belief, examination);
+  if (analysis != nullptr) ViewAnalysis(state_, belief, examination, unopened, analysis);
+  if (!standing) return;
+
+  RecordMarks(belief, examination);
+  for (const detect::Finding& finding : examination.findings) Open(finding, std::nullopt);
+  if (state_.firm(belief)) ResolveMended(belief, examination);
+}
+
+void Review::RecordMarks(Node belief, const detect::Examination& examination) {
+  const BeliefTable& beliefs = state_.beliefs();
+  for (const auto& [observation, action] : examination.outdated) {
+    if (state_.outdated_by(observation)) continue;
+    log::Change change;
+    change.mutable_belief_outdated()->set_belief_id(beliefs[observation].id);
+    change.mutable_belief_outdated()->set_action_id(beliefs[action].id);
+    change.mutable_belief_outdated()->set_observation_id(beliefs[belief].id);
+    commit_.Apply(std::move(change));
+  }
+  for (const Node expectation : examination.tested) {
+    if (std::ranges::binary_search(beliefs[expectation].details().tested_by, belief)) continue;
+    log::Change change;
+    change.mutable_expectation_tested()->set_belief_id(beliefs[expectation].id);
+    change.mutable_expectation_tested()->set_observation_id(beliefs[belief].id);
+    commit_.Apply(std::move(change));
+  }
+}
+
+void Review::ResolveMended(Node observation, const detect::Examination& examination) {
+  const Ledger& ledger = state_.contradictions();
+  for (const Node met : examination.met) {
+    const std::span<const Case> open = ledger.OpenInvolving(met);
+    for (const Case number : std::vector(open.begin(), open.end())) {
+      const Contradiction& failure = ledger[number];
+      if (!IsMismatch(failure.finding) || observation <= failure.owner() || observation < failure.mendable_from)
+        continue;
+      if (!state_.detector().Mends(observation, failure.finding.beliefs)) continue;
+      Resolve(number, fmt::format("{} shows that a later change made it hold", state_.id(observation)), false);
+    }
+  }
+}
+
+// The commit's allowance grows with each belief or contradiction that it looks at.
+detect::Budget& Review::TopUpBudget() {
+  budget_.checks += detect::Budget::For(1).checks - detect::Budget::For(0).checks;
+  return budget_;
+}
+
+}  // namespace forge::session

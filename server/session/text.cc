@@ -1,0 +1,80 @@
+#include "server/session/text.h"
+
+#include <fmt/format.h>
+#include <unicode/uchar.h>
+#include <unicode/utf8.h>
+
+#include <cstdint>
+
+namespace forge::session {
+namespace {
+
+constexpr std::string_view kEllipsis = "…";
+
+// Removes the first code point of a text that is not empty, and returns it. It is negative for malformed bytes.
+UChar32 TakeCodePoint(std::string_view& text) {
+  const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
+  size_t taken = 0;
+  UChar32 point = 0;
+  U8_NEXT(bytes, taken, text.size(), point);  // NOLINT(bugprone-*): ICU's macro.
+  text.remove_prefix(taken);
+  return point;
+}
+
+template <typename Test>
+bool AnyCodePoint(std::string_view text, Test test) {
+  while (!text.empty()) {
+    if (test(TakeCodePoint(text))) return true;
+  }
+  return false;
+}
+
+// The C0 and C1 controls, and the line and paragraph separators.
+bool IsControl(UChar32 point) {
+  return point < 0x20 || (point >= 0x7F && point <= 0x9F) || point == 0x2028 || point == 0x2029;
+}
+
+// Puts `substitute` in the place of each control character and malformed byte.
+std::string ReplaceControls(std::string_view text, char substitute) {
+  std::string clean;
+  clean.reserve(text.size());
+  while (!text.empty()) {
+    const char* start = text.data();
+    if (IsControl(TakeCodePoint(text))) {
+      clean += substitute;
+    } else {
+      clean.append(start, text.data());
+    }
+  }
+  return clean;
+}
+
+}  // namespace
+
+bool IsUtf8(std::string_view text) {
+  return !AnyCodePoint(text, [](UChar32 point) { return point < 0; });
+}
+
+bool HasControlCharacter(std::string_view text) { return AnyCodePoint(text, IsControl); }
+
+bool HasWhitespace(std::string_view text) {
+  return AnyCodePoint(text, [](UChar32 point) { return u_isUWhiteSpace(point) != 0; });
+}
+
+bool IsBlank(std::string_view text) {
+  return !AnyCodePoint(text, [](UChar32 point) { return u_isUWhiteSpace(point) == 0; });
+}
+
+std::string Shorten(std::string_view text, size_t bytes) {
+  if (text.size() <= bytes) return std::string(text);
+  if (bytes < kEllipsis.size()) return {};
+  size_t kept = bytes - kEllipsis.size();
+  while (kept > 0 && U8_IS_TRAIL(text[kept])) --kept;
+  return std::string(text.substr(0, kept)).append(kEllipsis);
+}
+
+std::string OneLine(std::string_view text, size_t bytes) { return ReplaceControls(Shorten(text, bytes), ' '); }
+
+std::string Quote(std::string_view text) { return fmt::format("\"{}\"", ReplaceControls(Shorten(text, 80), '?')); }
+
+}  // namespace forge::session

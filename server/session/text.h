@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace forge::session {
+
+bool IsUtf8(std::string_view text);
+
+// These require valid UTF-8.
+bool HasControlCharacter(std::string_view text);
+bool HasWhitespace(std::string_view text);
+bool IsBlank(std::string_view text);
+
+// At most `bytes` of valid UTF-8, cut between code points and then ending in an ellipsis.
+std::string Shorten(std::string_view text, size_t bytes);
+
+// The same, with a space for each line break or other control character.
+std::string OneLine(std::string_view text, size_t bytes);
+
+// Any bytes, made short and safe to quote in an error.
+std::string Quote(std::string_view text);
+
+// A statement as it is shown beside its id.
+inline std::string Excerpt(std::string_view statement) { return Shorten(statement, 160); }
+
+}  // namespace forge::session

@@ -1,0 +1,262 @@
+#include "server/session/views.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "server/claims/understand.h"
+#include "server/session/events.h"
+#include "server/session/record.pb.h"
+#include "server/session/text.h"
+
+namespace forge::session {
+namespace {
+
+constexpr size_t kMostDisputes = 20;
+constexpr size_t kMostConfirmers = 100;
+constexpr size_t kVerdictDescriptionBytes = 240;
+
+using Strings = google::protobuf::RepeatedPtrField<std::string>;
+
+const std::string& IdOf(const State& state, Node belief) { return state.beliefs()[belief].id; }
+
+void ViewIds(const State& state, std::span<const Node> beliefs, Strings* view) {
+  for (const Node belief : beliefs) *view->Add() = IdOf(state, belief);
+}
+
+void ViewStrings(std::span<const std::string> strings, Strings* view) { view->Add(strings.begin(), strings.end()); }
+
+void ViewDetails(const BeliefDetails& details, v1::Belief* view) {
+  if (details.source.origin_case() != v1::Source::ORIGIN_NOT_SET) *view->mutable_source() = details.source;
+  ViewStrings(details.claims, view->mutable_claims());
+  ViewStrings(details.affects, view->mutable_affects());
+  if (details.observed_at_revision) view->set_observed_at_revision(*details.observed_at_revision);
+  for (size_t index = 0; index < std::min(details.confirmed_by.size(), kMostConfirmers); ++index) {
+    view->add_confirmed_by(std::string(details.confirmed_by[index]));
+  }
+  if (const Retraction* retraction = details.retraction.get()) {
+    v1::Belief::Retraction* shown = view->mutable_retraction();
+    shown->set_author(std::string(retraction->stamp.author));
+    shown->set_reason(retraction->reason);
+    shown->set_replaced_by(retraction->replaced_by);
+    ViewTime(retraction->stamp.time_micros, shown->mutable_time());
+  }
+}
+
+void ViewSuggestion(const State& state, const detect::Suggestion& suggestion, v1::Suggestion* view) {
+  using Step = detect::Suggestion::Step;
+  view->set_text(suggestion.text);
+  switch (suggestion.step) {
+    case Step::kReobserve:
+      view->mutable_reobserve()->set_belief_id(IdOf(state, suggestion.belief));
+      if (!suggestion.details.empty()) view->mutable_reobserve()->set_check(suggestion.details.front());
+      break;
+    case Step::kCheckInference:
+      view->mutable_check_inference()->set_belief_id(IdOf(state, suggestion.belief));
+      ViewIds(state, suggestion.dependencies, view->mutable_check_inference()->mutable_dependency_ids());
+      break;
+    case Step::kVerifyAssumption:
+      view->mutable_verify_assumption()->set_belief_id(IdOf(state, suggestion.belief));
+      ViewStrings(suggestion.details, view->mutable_verify_assumption()->mutable_documents());
+      break;
+    case Step::kVerifyAction:
+      view->mutable_verify_action()->set_action_id(IdOf(state, suggestion.belief));
+      if (suggestion.expectation)
+        view->mutable_verify_action()->set_expectation_id(IdOf(state, *suggestion.expectation));
+      break;
+    case Step::kAmbiguous:
+      ViewStrings(suggestion.details, view->mutable_ambiguous()->mutable_possibilities());
+      break;
+  }
+}
+
+void ViewDiagnosed(const State& state, const detect::Finding& finding, log::Diagnosis diagnosis,
+                   v1::Contradiction* view) {
+  view->set_pattern(static_cast<v1::Pattern>(finding.pattern));
+  view->set_severity(static_cast<v1::Severity>(finding.severity));
+  ViewIds(state, finding.beliefs, view->mutable_belief_ids());
+  for (const Node member : finding.beliefs) ViewSummary(state, member, view->add_beliefs());
+  view->set_description(finding.description);
+  ViewStrings(finding.explanation, view->mutable_explanation());
+  view->set_heuristic(finding.heuristic);
+
+  view->mutable_suspects()->Swap(diagnosis.mutable_suspects());
+  view->mutable_suggestion()->Swap(diagnosis.mutable_suggestion());
+  for (v1::Suspect& suspect : *view->mutable_suspects()) {
+    suspect.set_statement(Excerpt(state.statement(*state.beliefs().Find(suspect.belief_id()))));
+  }
+}
+
+std::string Headline(const State& state, Case number) {
+  const detect::Finding& finding = state.contradictions()[number].finding;
+  return fmt::format("{} ({}): {}", ContradictionId(number), SeverityName(static_cast<v1::Severity>(finding.severity)),
+                     OneLine(finding.description, kVerdictDescriptionBytes));
+}
+
+}  // namespace
+
+void ViewTime(int64_t micros, google::protobuf::Timestamp* view) {
+  view->set_seconds(micros / 1'000'000);
+  view->set_nanos(static_cast<int32_t>(micros % 1'000'000 * 1000));
+}
+
+v1::BeliefState StateOf(const graph::Graph& graph, Node belief) {
+  if (graph.retracted(belief)) return v1::BELIEF_STATE_RETRACTED;
+  return graph.collapsed(belief) ? v1::BELIEF_STATE_COLLAPSED : v1::BELIEF_STATE_LIVE;
+}
+
+void ViewBelief(const State& state, Node belief, v1::Belief* view) {
+  const graph::Graph& graph = state.graph();
+  const BeliefEntry& entry = state.beliefs()[belief];
+  view->set_id(entry.id);
+  view->set_statement(entry.statement);
+  view->set_kind(static_cast<v1::BeliefKind>(graph.kind(belief)));
+  view->set_confidence(graph.confidence(belief));
+  if (const std::optional<double> stated = graph.stated(belief)) view->set_stated_confidence(*stated);
+  view->set_depth(graph.depth(belief));
+  view->set_stability(static_cast<v1::Stability>(graph.stability(belief)));
+  view->set_state(StateOf(graph, belief));
+  for (const graph::Edge& edge : graph.premises(belief)) ViewDependency(state, belief, edge, view->add_depends_on());
+  view->set_dependent_count(graph.dependents(belief).size());
+  view->set_author(std::string(entry.stamp.author));
+  ViewTime(entry.stamp.time_micros, view->mutable_time());
+  view->set_revision(entry.stamp.revision);
+  ViewDetails(entry.details(), view);
+
+  const claims::Reading& reading = state.detector().reading(belief);
+  for (std::string& claim : claims::ReadAs(reading)) view->add_read_as(std::move(claim));
+  view->set_read_only(graph.kind(belief) == graph::Kind::kAction && reading.read_only);
+  if (const std::optional<Node> cause = graph.collapsed_by(belief)) view->set_collapsed_by(IdOf(state, *cause));
+  if (const std::optional<Node> action = state.outdated_by(belief)) view->set_outdated_by(IdOf(state, *action));
+  const std::span<const Case> disputes = state.contradictions().OpenInvolving(belief);
+  for (const Case number : disputes.last(std::min(disputes.size(), kMostDisputes))) {
+    view->add_disputed_in(ContradictionId(number));
+  }
+}
+
+void ViewSummary(const State& state, Node belief, v1::BeliefSummary* view) {
+  view->set_id(IdOf(state, belief));
+  view->set_statement(Excerpt(state.statement(belief)));
+  view->set_kind(static_cast<v1::BeliefKind>(state.graph().kind(belief)));
+  view->set_confidence(state.graph().confidence(belief));
+  view->set_state(StateOf(state.graph(), belief));
+  view->set_author(std::string(state.author(belief)));
+}
+
+void ViewDependency(const State& state, Node belief, const graph::Edge& edge, v1::Dependency* view) {
+  const BeliefEntry& entry = state.beliefs()[belief];
+  view->set_id(IdOf(state, edge.target));
+  view->set_type(static_cast<v1::DependencyType>(edge.type));
+  view->set_strength(edge.strength);
+  if (const std::string_view reason = entry.EdgeReason(edge); !reason.empty()) view->set_reason(std::string(reason));
+  if (edge.label != 0) view->set_label(std::string(entry.LabelName(edge.label)));
+}
+
+void ViewConfidenceChange(const State& state, const graph::Change& change, v1::ConfidenceChange* view) {
+  view->set_belief_id(IdOf(state, change.node));
+  view->set_statement(Excerpt(state.statement(change.node)));
+  view->set_before(change.old_confidence);
+  view->set_after(change.new_confidence);
+  view->set_collapsed(change.collapsed);
+}
+
+void ViewDiagnosis(const State& state, const detect::Finding& finding, log::Diagnosis* view) {
+  const detect::Diagnosis diagnosis = state.detector().Diagnose(finding.beliefs, finding.pattern);
+  for (const detect::Suspect& suspect : diagnosis.suspects) {
+    v1::Suspect* shown = view->add_suspects();
+    shown->set_belief_id(IdOf(state, suspect.belief));
+    shown->set_score(suspect.score);
+    ViewStrings(suspect.reasons, shown->mutable_reasons());
+  }
+  ViewSuggestion(state, diagnosis.suggestion, view->mutable_suggestion());
+}
+
+void ViewContradiction(const State& state, Case number, v1::Contradiction* view) {
+  const Contradiction& contradiction = state.contradictions()[number];
+  log::Diagnosis diagnosis;
+  if (contradiction.open()) {
+    ViewDiagnosis(state, contradiction.finding, &diagnosis);
+  } else {
+    diagnosis.ParseFromString(contradiction.diagnosis);
+  }
+  ViewDiagnosed(state, contradiction.finding, std::move(diagnosis), view);
+  view->set_id(ContradictionId(number));
+  view->set_status(contradiction.standing.status);
+  view->set_status_author(std::string(contradiction.standing.author));
+  view->set_status_reason(contradiction.standing.reason);
+  ViewTime(contradiction.stamp.time_micros, view->mutable_time());
+  view->set_revision(contradiction.stamp.revision);
+  if (contradiction.report) *view->mutable_report() = *contradiction.report;
+}
+
+void ViewFinding(const State& state, const detect::Finding& finding, v1::Contradiction* view) {
+  log::Diagnosis diagnosis;
+  ViewDiagnosis(state, finding, &diagnosis);
+  ViewDiagnosed(state, finding, std::move(diagnosis), view);
+  view->set_status(finding.severity == detect::Severity::kLow ? v1::CONTRADICTION_STATUS_RESOLVED
+                                                              : v1::CONTRADICTION_STATUS_ACTIVE);
+}
+
+void ViewAnalysis(const State& state, Node belief, const detect::Examination& examination, uint32_t unopened,
+                  v1::Analysis* view) {
+  ViewStrings(examination.notes, view->mutable_notes());
+  if (unopened > 0) {
+    view->add_notes(fmt::format("{} more {} not opened; closing one of its contradictions opens the next", unopened,
+                                unopened == 1 ? "conflict was" : "conflicts were"));
+  }
+  for (const detect::ClaimNote& note : examination.claims) {
+    v1::Analysis::Claim* claim = view->add_claims();
+    claim->set_text(note.text);
+    claim->set_written(note.written);
+    claim->set_span(note.span);
+    claim->set_rule(note.rule);
+    ViewIds(state, note.agrees_with, claim->mutable_agrees_with());
+    claim->set_new_name(note.new_name);
+    claim->set_did_you_mean(note.did_you_mean);
+  }
+  for (const Node other : examination.related) ViewSummary(state, other, view->add_related());
+  for (const Node other : examination.disagrees_with) ViewSummary(state, other, view->add_disagrees_with());
+  for (const detect::Outdating& outdating : examination.outdated) {
+    view->add_outdates(IdOf(state, outdating.observation));
+  }
+  for (const Node met : examination.met) {
+    if (state.graph().kind(met) == graph::Kind::kExpectation) view->add_meets(IdOf(state, met));
+  }
+  view->set_below_threshold(!state.firm(belief));
+  view->set_unopened_conflicts(unopened);
+  view->set_undecided(examination.undecided);
+}
+
+void ViewSettings(const detect::Settings& settings, v1::Settings* view) {
+  view->set_threshold(settings.threshold);
+  view->set_max_to_rms_ratio(settings.max_to_rms_ratio);
+  for (int pattern = v1::Pattern_MIN; pattern <= v1::Pattern_MAX; ++pattern) {
+    if (settings.disabled[pattern]) view->add_disabled_patterns(static_cast<v1::Pattern>(pattern));
+  }
+}
+
+void ViewSession(const State& state, v1::Session* view) {
+  view->set_name(state.name());
+  view->set_uid(state.uid());
+  view->set_revision(state.revision());
+}
+
+void ViewCheckpoint(const Checkpoint& checkpoint, v1::Checkpoint* view) {
+  view->set_name(checkpoint.name);
+  view->set_revision(checkpoint.stamp.revision);
+  view->set_author(std::string(checkpoint.stamp.author));
+  ViewTime(checkpoint.stamp.time_micros, view->mutable_time());
+}
+
+Verdict VerdictFor(const State& state, std::string_view author) {
+  const Ledger::Ranking& active = state.contradictions().active();
+  if (active.empty()) return {};
+  if (const std::optional<Case> threat = state.Threat(author)) {
+    return {v1::VERDICT_HALT, fmt::format("Your beliefs are touched by {}", Headline(state, *threat))};
+  }
+  const std::string worst = Headline(state, active.begin()->second);
+  if (active.size() == 1) return {v1::VERDICT_WARN, fmt::format("One contradiction is active, {}", worst)};
+  return {v1::VERDICT_WARN, fmt::format("{} contradictions are active, among them {}", active.size(), worst)};
+}
+
+}  // namespace forge::session
