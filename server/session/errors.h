@@ -19,10 +19,12 @@
 
 // Unwraps an absl::StatusOr into `target`, which may be a declaration, or returns its failure.
 #define FORGE_ASSIGN_OR_RETURN(target, expression) FORGE_UNWRAP(FORGE_JOIN(forge_result_, __LINE__), target, expression)
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declared, not evaluated.
 #define FORGE_UNWRAP(result, target, expression) \
   auto result = (expression);                    \
   if (!result.ok()) return result.status();      \
-  target = *std::move(result)  // NOLINT(bugprone-macro-parentheses)
+  target = *std::move(result)
+// NOLINTEND(bugprone-macro-parentheses)
 #define FORGE_JOIN(a, b) FORGE_JOIN_EXPANDED(a, b)
 #define FORGE_JOIN_EXPANDED(a, b) a##b
 
