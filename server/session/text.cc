@@ -39,11 +39,11 @@ std::string ReplaceControls(std::string_view text, char substitute) {
   std::string clean;
   clean.reserve(text.size());
   while (!text.empty()) {
-    const char* start = text.data();
+    const std::string_view rest = text;
     if (IsControl(TakeCodePoint(text))) {
       clean += substitute;
     } else {
-      clean.append(start, text.data());
+      clean += rest.substr(0, rest.size() - text.size());
     }
   }
   return clean;
