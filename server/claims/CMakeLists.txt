@@ -1,0 +1,15 @@
+find_package(fmt CONFIG REQUIRED GLOBAL)
+find_library(stemmer stemmer REQUIRED)
+
+# The vocabulary files become one string in the binary, in the order of their names.
+file(GLOB vocabulary CONFIGURE_DEPENDS vocabulary/*.txt)
+set(embedded ${CMAKE_CURRENT_BINARY_DIR}/built_in_vocabulary.cc)
+add_custom_command(
+  OUTPUT ${embedded}
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${vocabulary}" -DOUTPUT=${embedded} -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
+  DEPENDS ${vocabulary} embed.cmake
+  VERBATIM)
+
+forge_library(forge_claims PUBLIC absl::statusor fmt::fmt PRIVATE ICU::uc ${stemmer})
+target_sources(forge_claims PRIVATE ${embedded})
+target_compile_options(forge_claims PRIVATE -Wno-deprecated-declarations) # TEMP

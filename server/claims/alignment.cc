@@ -1,0 +1,235 @@
+// Two statements rarely use the same words for one thing, and often nearly the same words for two things. What tells
+// the cases apart is where the words that they do not share stand. When each has its own word in the same place, they
+// are about different things. When only one says more, it may be a fuller description, and the doubt grows with how
+// much more it says and shrinks with how much they have in common.
+#include "server/claims/alignment.h"
+
+#include <algorithm>
+#include <bitset>
+#include <string_view>
+#include <vector>
+
+namespace forge::claims {
+namespace {
+
+using Slot = Term::Slot;
+using Sort = Term::Sort;
+
+constexpr size_t kMostTerms = 256;
+
+bool Opposed(std::string_view one, std::string_view other) {
+  return one.size() == other.size() + 1 && one[0] == '!' && one.substr(1) == other;
+}
+
+bool InScope(const Topic& topic, std::string_view word) {
+  return std::ranges::any_of(
+      topic.scope, [&](const Qualifier& qualifier) { return qualifier.key == word || qualifier.value == word; });
+}
+
+// One topic's terms, marked with whether the other topic has them.
+class Side {
+ public:
+  Side(const Topic& own, const Topic& other) : own_(own), other_(other), size_(std::min(own.terms.size(), kMostTerms)) {
+    for (size_t at = 0; at < size_; ++at) {
+      const Term& term = own.terms[at];
+      if (term.sort == Sort::kPart) continue;
+      const double weight = Match(at);
+      matched_[at] = weight > 0;
+      if (weight > 0 && term.slot == Slot::kExcepted) clash_ = true;
+      if (weight > 0 && term.sort != Sort::kVague) shared_phrases_[term.phrase] = true;
+      const auto earlier = own.terms.begin() + static_cast<ptrdiff_t>(at);
+      const bool repeated = std::any_of(own.terms.begin(), earlier, [&](const Term& seen) {
+        return seen.sort != Sort::kPart && seen.word == term.word;
+      });
+      if (!repeated) shared_ += weight;
+    }
+    for (const Qualifier& qualifier : own.scope) MatchQualifier(qualifier);
+    for (size_t at = 0; at < size_; ++at) {
+      if (Unmatched(at)) Count(own.terms[at]);
+    }
+  }
+
+  const Surplus& surplus() const { return surplus_; }
+  double shared() const { return shared_; }
+  bool clash() const { return clash_; }
+  bool pinned() const { return pinned_; }
+
+  // Whether each side has its own modifier for a word that they share.
+  bool Rivals(const Side& other) const {
+    for (size_t at = 0; at < size_; ++at) {
+      const Term& term = own_.terms[at];
+      if (term.sort != Sort::kPart && matched_[at] && Modified(term.phrase) && other.Modifies(term.word)) return true;
+    }
+    return false;
+  }
+
+  // Whether a shared word is its subject and the other's object.
+  bool Reverses() const {
+    const auto only_in = [](const Topic& topic, const Term& term, Slot slot) {
+      const auto same = [&](const Term& other) { return other.sort != Sort::kPart && other.word == term.word; };
+      const auto found = std::ranges::find_if(topic.terms, same);
+      return found != topic.terms.end() && found->slot == slot && std::ranges::count_if(topic.terms, same) == 1;
+    };
+    const auto verb = std::ranges::find(own_.terms, Slot::kVerb, &Term::slot);
+    return verb != own_.terms.end() && only_in(other_, *verb, Slot::kVerb) &&
+           std::ranges::any_of(own_.terms, [&](const Term& term) {
+             return term.sort != Sort::kVague && only_in(own_, term, Slot::kSubject) &&
+                    only_in(other_, term, Slot::kObject);
+           });
+  }
+
+ private:
+  bool Unmatched(size_t at) const {
+    const Term& term = own_.terms[at];
+    return !matched_[at] && term.sort != Sort::kPart && term.sort != Sort::kVague && term.slot != Slot::kExcepted;
+  }
+
+  bool Modified(uint8_t phrase) const {
+    for (size_t at = 0; at < size_; ++at) {
+      if (own_.terms[at].phrase == phrase && Unmatched(at)) return true;
+    }
+    return false;
+  }
+
+  bool Modifies(std::string_view word) const {
+    return std::ranges::any_of(own_.terms, [&](const Term& term) {
+      return term.sort != Sort::kPart && term.word == word && Modified(term.phrase);
+    });
+  }
+
+  bool OtherSays(std::string_view word, bool in_parts) const {
+    return InScope(other_, word) || std::ranges::any_of(other_.terms, [&](const Term& term) {
+             return term.word == word && (in_parts || term.sort != Sort::kPart);
+           });
+  }
+
+  // How much the term adds to what the two share; 0 when the other lacks it.
+  double Match(size_t at) {
+    const Term& term = own_.terms[at];
+    const bool name = term.sort == Sort::kName;
+    const double weight = name ? 1.5 : term.sort == Sort::kVague ? 0.3 : 1;
+    if (OtherSays(term.word, false)) return weight;
+    for (const Term& other : other_.terms) {
+      if (other.sort != Sort::kPart && (Opposed(term.word, other.word) || Opposed(other.word, term.word)))
+        clash_ = true;
+    }
+    if (OtherSays(term.word, true)) return std::min(weight, 1.0);
+    // Parts answer only to whole words, or `user_events` would be `user_events_daily`.
+    int parts = 0;
+    int said = 0;
+    bool command = false;
+    for (++at; at < size_ && own_.terms[at].sort == Sort::kPart; ++at) {
+      const std::string& part = own_.terms[at].word;
+      ++parts;
+      if (!OtherSays(part, false)) continue;
+      ++said;
+      const auto whole = std::ranges::find(other_.terms, part, &Term::word);
+      command = command ||
+                (whole != other_.terms.end() && whole->sort == Sort::kName && term.word.find(' ') != std::string::npos);
+    }
+    return said > 0 && (!name || command || 2 * said >= parts) ? std::min(said, 2) : 0;
+  }
+
+  void MatchQualifier(const Qualifier& qualifier) {
+    const Qualifier* other = other_.Find(qualifier.key);
+    const bool same =
+        other != nullptr ? other->value == qualifier.value : !qualifier.every() && OtherSays(qualifier.value, true);
+    if (same) {
+      shared_ += 1;
+      pinned_ = pinned_ || qualifier.pins;
+    } else if (other != nullptr) {
+      shared_ += 0.5;
+      clash_ = clash_ || (!other->every() && !qualifier.every());
+    } else if (!qualifier.every()) {
+      ++surplus_.qualifiers;
+    }
+  }
+
+  void Count(const Term& term) {
+    const bool conditional = term.slot == Slot::kCondition;
+    const auto met = [&](const Term& other) {
+      return other.slot == Slot::kCondition && matched_[std::min<size_t>(&other - own_.terms.data(), kMostTerms - 1)];
+    };
+    if (term.slot == Slot::kSource) {
+      ++surplus_.sources;
+    } else if (term.sort == Sort::kContrast || (conditional && std::ranges::none_of(own_.terms, met))) {
+      surplus_.contrast = true;
+    } else if (term.sort == Sort::kName) {
+      ++surplus_.names;
+    } else if (term.slot == Slot::kVerb || term.sort == Sort::kOutcome) {
+      ++surplus_.verbs;
+    } else if (term.slot == Slot::kSetting || conditional) {
+      ++surplus_.settings;
+    } else {
+      ++(shared_phrases_[term.phrase] ? surplus_.narrowing : surplus_.nouns);
+    }
+  }
+
+  const Topic& own_;
+  const Topic& other_;
+  size_t size_;
+  std::bitset<kMostTerms> matched_;
+  std::bitset<256> shared_phrases_;
+  Surplus surplus_;
+  double shared_ = 0;
+  bool clash_ = false;
+  bool pinned_ = false;
+};
+
+double Weight(const Surplus& surplus) {
+  return surplus.names * 0.8 + surplus.narrowing + surplus.nouns * 0.7 + surplus.verbs + surplus.settings * 0.4 +
+         surplus.qualifiers * 0.8 + surplus.sources * 0.1;
+}
+
+bool Covers(const Topic& general, const Topic& specific) {
+  const bool starred = std::ranges::any_of(general.scope, &Qualifier::every);
+  return (starred || general.scope.size() == specific.scope.size()) &&
+         std::ranges::all_of(general.scope, [&](const Qualifier& qualifier) {
+           const Qualifier* other = specific.Find(qualifier.key);
+           return other != nullptr && (qualifier.every() || other->every() || other->value == qualifier.value);
+         });
+}
+
+}  // namespace
+
+Overlap Measure(const Topic& first, const Topic& second) {
+  const Side one(first, second);
+  const Side other(second, first);
+  const Surplus& a = one.surplus();
+  const Surplus& b = other.surplus();
+  const auto place = [](const Surplus& surplus) { return surplus.names + surplus.settings + surplus.qualifiers > 0; };
+  const auto thing = [](const Surplus& surplus) { return surplus.names + surplus.narrowing + surplus.nouns > 0; };
+  return {
+      .shared = std::min(one.shared(), other.shared()),
+      .first = a,
+      .second = b,
+      .clash = one.clash() || other.clash() || (one.Reverses() && other.Reverses()),
+      .parallel = (place(a) && place(b)) || (thing(a) && thing(b)) || (a.verbs > 0 && b.verbs > 0) || one.Rivals(other),
+      .pinned = one.pinned() || other.pinned()};
+}
+
+double Doubt(const Overlap& overlap, Latitude latitude) {
+  if (overlap.clash || overlap.first.contrast || overlap.second.contrast) return kInfinity;
+  const double first = Weight(overlap.first);
+  const double second = Weight(overlap.second);
+  if (first + second == 0) return 0;
+  if (overlap.parallel || overlap.shared == 0) return kInfinity;
+  constexpr double kInstance = 0.35;  // What the details of an instance count for, against a general claim.
+  switch (latitude) {
+    case Latitude::kNarrow:
+      return (first + second) / (0.3 * overlap.shared);
+    case Latitude::kFirstCovers:
+      return (first + kInstance * second) / (0.45 * overlap.shared);
+    case Latitude::kSecondCovers:
+      return (kInstance * first + second) / (0.45 * overlap.shared);
+    case Latitude::kWide:
+      break;
+  }
+  return (first + second) / (0.4 + overlap.shared);
+}
+
+bool SameWrittenThing(const Topic& first, const Topic& second) {
+  return first.name == second.name && (Covers(first, second) || Covers(second, first));
+}
+
+}  // namespace forge::claims

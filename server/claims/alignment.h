@@ -1,0 +1,50 @@
+// The reader's last stage: whether two topics are the same thing. Values are compared only when they are.
+#pragma once
+
+#include <cstdint>
+
+#include "server/claims/claim.h"
+
+namespace forge::claims {
+
+// What one topic says that the other does not.
+struct Surplus {
+  int names = 0;
+  int narrowing = 0;  // Words in a phrase that the two otherwise share: the "read" of "read timeout".
+  int nouns = 0;      // Other words of the subject and the object.
+  int verbs = 0;
+  int settings = 0;
+  int qualifiers = 0;
+  int sources = 0;
+  bool contrast = false;  // It has a contrasting word, or holds only under a condition.
+
+  int core() const { return names + narrowing + nouns + verbs; }
+  int all() const { return core() + settings + qualifiers + (contrast ? 1 : 0); }
+};
+
+struct Overlap {
+  double shared = 0;  // About the number of words in common. A name counts for more, and a vague word for less.
+  Surplus first;
+  Surplus second;
+  bool clash = false;     // They name different members of one kind: layer 2 and layer 3.
+  bool parallel = false;  // Each has its own word in the same place: the client's timeout and the server's.
+  bool pinned = false;    // Both name the same run, commit or time.
+};
+
+Overlap Measure(const Topic& first, const Topic& second);
+
+// How much of a difference in wording may be overlooked.
+enum class Latitude : uint8_t {
+  kNarrow,       // Two reports, either of which may be of something else.
+  kFirstCovers,  // The first is general, and the second may be an instance of it.
+  kSecondCovers,
+  kWide,  // One was written to be tested by the other.
+};
+
+// The doubt that the two are the same thing, as a share of what the latitude allows: up to 1 is close enough.
+double Doubt(const Overlap& overlap, Latitude latitude);
+
+// For written topics: the same name, and scopes that are equal or that a `*` covers. Statistics are left aside.
+bool SameWrittenThing(const Topic& first, const Topic& second);
+
+}  // namespace forge::claims

@@ -1,0 +1,296 @@
+#include "server/claims/assertions.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "server/claims/notation.h"
+#include "server/claims/text.h"
+
+namespace forge::claims {
+namespace {
+
+using enum WordClass;
+using Form = Quantity::Form;
+using Slot = Term::Slot;
+
+template <typename Predicate>
+bool AnyPiece(const Clause& clause, Predicate predicate) {
+  return std::ranges::any_of(clause.pieces, [&](const Piece& piece) { return predicate(*piece.word); });
+}
+
+bool VerbIs(const Clause& clause, WordClass sort) { return clause.verb != nullptr && clause.verb->Is(sort); }
+bool ManyValued(const Clause& clause) {
+  return VerbIs(clause, kManyValuedVerb) &&
+         std::ranges::none_of(clause.words, [](const Word& word) { return word.Is(kExhaustive); });
+}
+bool Under(const Figure& figure, std::string_view preposition) {
+  return figure.preposition != nullptr && figure.preposition->text == preposition;
+}
+bool Marks(const Word& word, Statistic statistic) { return word.spelt->statistic == statistic; }
+
+// How likely the figure is to be what the clause is about, as opposed to its circumstances. 0 rules it out.
+int Prominence(const Figure& figure, const Clause& clause) {
+  const Quantity& quantity = *figure.word->quantity;
+  if (quantity.form == Form::kMultiple) return 0;
+  if (quantity.form == Form::kTime) {
+    const bool when = AnyPiece(
+        clause, [](const Word& word) { return Marks(word, Statistic::kStart) || Marks(word, Statistic::kEnd); });
+    const bool stated =
+        figure.after_verb && (when ? !Under(figure, "from") : figure.preposition == nullptr && VerbIs(clause, kCopula));
+    return stated && quantity.amount.unit == kTimeOfDay ? 1 : 0;
+  }
+  if (figure.key != nullptr && ManyValued(clause)) return 0;
+  if (figure.describes && (!figure.after_verb || figure.preposition != nullptr) &&
+      (figure.counted == nullptr || !figure.counted->Is(kAttribute)))
+    return 0;
+  if (figure.preposition == nullptr)
+    return figure.after_verb || clause.verb == nullptr ? (figure.describes ? 4 : 6) : 3;
+  if (!figure.after_verb && clause.verb != nullptr) return 0;
+  if (Under(figure, "from")) return quantity.form == Form::kRange ? 5 : 0;
+  const bool follows_verb = clause.verb == nullptr || figure.preposition - 1 == clause.verb;
+  if (Under(figure, "to") || Under(figure, "as")) return 5;
+  if (figure.key != nullptr && figure.key->Is(kExactAttribute)) return follows_verb || Under(figure, "with") ? 2 : 1;
+  // "Crashes with 8 threads" says nothing against crashing with 16.
+  const bool light = clause.verb == nullptr || clause.verb->Is(kCopula, kLightVerb, kSettingVerb, kReportingVerb) ||
+                     clause.verb->spelt->statistic != Statistic::kNone;
+  const bool duration = quantity.amount.unit == kSeconds && (Under(figure, "in") || Under(figure, "for") ||
+                                                             Under(figure, "after") || Under(figure, "every"));
+  if (duration || Under(figure, "by") || (Under(figure, "at") && !VerbIs(clause, kOutcome)))
+    return follows_verb ? 4 : 2;
+  if (Under(figure, "with") && quantity.bare && figure.counted == nullptr) return 2;
+  return light && follows_verb ? 4 : light && !Under(figure, "on") ? 1 : 0;
+}
+
+bool MeansVersion(const Figure& figure, const Clause& clause) {
+  const Quantity& quantity = *figure.word->quantity;
+  if (!quantity.bare || quantity.spelt.starts_with("0.")) return false;
+  if (AnyPiece(clause, [](const Word& word) {
+        return word.meaning == "version" || (!word.parts.empty() && word.parts.back() == "version");
+      }))
+    return true;
+  const Word* key = figure.key;
+  return key != nullptr && key + 1 == figure.word && !quantity.amount.exact && !key->Is(kAttribute) &&
+         Marks(*key, Statistic::kNone) && (key->capital || key->kind == Word::Kind::kName) &&
+         key != clause.words.data();
+}
+
+Draft MakeDraft(Atom atom, Rule rule, const Word* value) { return {{.body = std::move(atom), .rule = rule}, value}; }
+
+// Turns the opposites in the predicate into the claim's own falsehood: "is disabled" is "is not enabled".
+bool FoldOpposites(Clause& clause) {
+  bool flipped = false;
+  for (size_t at = 0; at < clause.pieces.size(); ++at) {
+    Piece& piece = clause.pieces[at];
+    const bool modifies = at + 1 < clause.pieces.size() && clause.pieces[at + 1].phrase == piece.phrase &&
+                          clause.pieces[at + 1].word == piece.word + 1;
+    const bool predicate =
+        piece.slot == Slot::kVerb ||
+        ((piece.slot == Slot::kObject || (piece.slot == Slot::kSubject && clause.verb == nullptr)) && !modifies);
+    if (!piece.word->opposite || !predicate) continue;
+    piece.negated = true;
+    flipped = !flipped;
+  }
+  return flipped;
+}
+
+// That there is some of what a figure or a value speaks of, or that there is none.
+Draft Existence(Clause clause, bool any) {
+  clause.figures.clear();
+  clause.quantifier = any ? Quantifier::kSome : Quantifier::kEvery;
+  Atom atom = Truth(std::move(clause));
+  atom.value = std::get<bool>(atom.value) == any;
+  return MakeDraft(std::move(atom), Rule::kExistence, nullptr);
+}
+
+std::vector<Draft> Extremes(const Topic& topic, const Quantity& range, const Word* word) {
+  std::vector<Draft> drafts;
+  const auto ends = Split(range.spelt, "[],");
+  for (const bool top : {false, true}) {
+    Amount amount = range.amount;
+    amount.low = amount.high = top ? range.amount.high : range.amount.low;
+    amount.slack = amount.exact ? 0 : std::abs(amount.low) * 0.01;
+    Atom atom{topic, amount, fmt::format("= {}", top ? ends.back() : ends.front())};
+    atom.topic.statistic = Statistic::kQuantile;
+    atom.topic.percentile = top ? 100 : 0;
+    std::erase_if(atom.topic.terms, [](const Term& term) { return term.word == "rang"; });
+    drafts.push_back(MakeDraft(std::move(atom), Rule::kRange, word));
+  }
+  return drafts;
+}
+
+// Some statistics make sense only of some numbers: "finished in 2 s" is no time of ending.
+void FitStatistic(const Amount& amount, Topic& topic) {
+  const bool place = amount.unit == kTimeOfDay || (amount.exact && amount.unit.empty());
+  const bool timing = topic.statistic == Statistic::kStart || topic.statistic == Statistic::kEnd;
+  const bool fraction = amount.unit.empty() && (amount.percent || !amount.exact);
+  if ((timing && !place) || (topic.statistic == Statistic::kFraction && !fraction)) topic.statistic = Statistic::kNone;
+}
+
+// "55% of the requests" shares a whole with others. "55% of its memory" has a whole of its own.
+bool IsShare(const Figure& figure, const Clause& clause) {
+  const Word* const end = clause.words.data() + clause.words.size();
+  return figure.word->quantity->amount.percent && figure.word >= clause.words.data() && figure.word + 2 < end &&
+         figure.word[1].text == "of" && !figure.word[2].Is(kPronoun) && !AnyPiece(clause, [](const Word& word) {
+           return word.spelt->statistic != Statistic::kNone && !Marks(word, Statistic::kTotal);
+         });
+}
+
+std::vector<Draft> Measurement(Clause clause, const Figure& figure, const Vocabulary& vocabulary) {
+  Quantity quantity = *figure.word->quantity;
+  if (const auto version = MeansVersion(figure, clause) ? ReadVersion(quantity.spelt) : std::nullopt)
+    quantity.amount = *version;
+  const bool spans = AnyPiece(clause, [](const Word& word) { return word.meaning == "rang"; });
+  if (quantity.form == Form::kRange && Under(figure, "from") && !spans) {  // "rose from 5 to 30"
+    quantity.form = Form::kNumber;
+    quantity.amount.low = quantity.amount.high;
+    quantity.spelt = Split(quantity.spelt, "[],").back();
+  }
+  const bool counts = quantity.form == Form::kNumber && quantity.amount.unit.empty() && figure.counted != nullptr;
+  if (clause.negation != nullptr && clause.negation > figure.word) {  // "3 tests did not pass"
+    for (Piece& piece : clause.pieces) piece.negated = piece.word > clause.negation && piece.slot != Slot::kSetting;
+    clause.negation = nullptr;
+    clause.quantifier = Quantifier::kPlain;
+  }
+  Topic topic = TopicOf(clause, true);
+  FitStatistic(quantity.amount, topic);
+  if (IsShare(figure, clause)) topic.statistic = Statistic::kShare;
+  if (!quantity.counts.empty())
+    topic.terms.push_back({vocabulary.Stem(quantity.counts), Term::Sort::kVague, Slot::kObject});
+  if (Under(figure, "by")) topic.terms.push_back({"by", Term::Sort::kContrast, Slot::kVerb});
+  if (quantity.form == Form::kTuple) {
+    const Choice shape{{quantity.spelt}, "shape", clause.negation != nullptr};
+    return {MakeDraft({std::move(topic), shape, Say(shape)}, Rule::kExclusiveValue, figure.word)};
+  }
+  if (quantity.form == Form::kRange && spans && clause.negation == nullptr && !clause.obligation &&
+      topic.statistic == Statistic::kNone) {
+    return Extremes(topic, quantity, figure.word);
+  }
+  const Operator relation = clause.negation != nullptr ? Negation(quantity.relation) : quantity.relation;
+  const Amount amount = Bounded(quantity.amount, relation);
+  const std::string said = quantity.form != Form::kRange
+                               ? fmt::format("{} {}", Symbol(relation), quantity.spelt)
+                               : fmt::format("{}in {}", amount.excluded ? "not " : "", quantity.spelt);
+  // In "one request took 47 s", the "one" says that others may differ.
+  if (clause.figures.size() > 1 && !clause.figures[0].after_verb && clause.figures[0].word->text == "1")
+    topic.quantifier = Quantifier::kSome;
+  std::vector<Draft> drafts = {MakeDraft({std::move(topic), amount, said}, Rule::kQuantity, figure.word)};
+  const bool none = amount.high == 0 && amount.low == 0;
+  if (clause.negation == nullptr && (none ? counts : amount.low > 0))
+    drafts.push_back(Existence(std::move(clause), !none));
+  return drafts;
+}
+
+bool LooksLikeHash(std::string_view text) {
+  return text.size() >= 6 && text.find_first_not_of("0123456789abcdefx") == std::string_view::npos &&
+         std::ranges::any_of(text, IsDigit);
+}
+
+// The name that "X is set to `y`" gives as X's value. Two names around "is" may as well be a thing and its type.
+const Word* AssignedName(const Clause& clause) {
+  const Word* name = nullptr;
+  for (const Piece& piece : clause.pieces) {
+    const bool assigned = piece.word > clause.words.data() &&
+                          ((piece.word - 1)->IsMark("=") ||
+                           ((piece.word - 1)->IsMark(":") && piece.word->end == clause.words.back().end));
+    if (piece.word->kind == Word::Kind::kName && assigned && piece.slot != Slot::kSetting) return piece.word;
+    if (piece.word->kind == Word::Kind::kName && LooksLikeHash(piece.word->text) && piece.slot == Slot::kObject)
+      return piece.word;
+    if (piece.slot != Slot::kObject || piece.word->Is(kSort, kNumbered, kVague)) continue;
+    if (name != nullptr || piece.word->kind != Word::Kind::kName) return nullptr;
+    name = piece.word;
+  }
+  if (name == nullptr || clause.article_after_verb || clause.verb == nullptr) return nullptr;
+  const bool attribute =
+      AnyPiece(clause, [&](const Word& word) { return &word < clause.verb && word.Is(kAttribute, kExactAttribute); });
+  const bool direct = clause.verb->Is(kCopula) && attribute && !(name - 1)->Is(kPreposition);
+  return direct || (clause.verb->Is(kSettingVerb) && (name - 1)->text == "to") ? name : nullptr;
+}
+
+// A value counts where it is said of the subject. Elsewhere it is a circumstance: "with fp16, the loss is NaN".
+bool SaidOfSubject(const Piece& piece, const Clause& clause) {
+  if (piece.word->spelt->family.empty() || piece.fronted) return false;
+  if (piece.slot == Slot::kVerb || piece.slot == Slot::kObject) return true;
+  if (clause.verb == nullptr) return piece.word == clause.pieces.back().word && clause.pieces.size() > 1;
+  const bool light = clause.verb->Is(kCopula, kLightVerb, kSettingVerb, kReportingVerb);
+  return piece.slot == Slot::kSetting && piece.word > clause.verb &&
+         (light || clause.verb->ending == Word::Ending::kPast) && !clause.verb->Is(kOutcome);
+}
+
+std::vector<Draft> Choices(const Clause& clause) {
+  std::vector<Draft> drafts;
+  if (ManyValued(clause)) return drafts;
+  const auto add = [&](const Word& word, const std::string& family) {
+    Clause rest = clause;
+    Choice choice{.family = family, .excluded = clause.negation != nullptr};
+    std::erase_if(rest.pieces, [&](const Piece& piece) {
+      const bool option = piece.word == &word ||
+                          (!family.empty() && piece.word->spelt->family == family && SaidOfSubject(piece, clause));
+      if (option && (piece.word - (piece.word > clause.words.data() ? 1 : 0))->text != "from")
+        choice.options.push_back(piece.word->meaning);
+      return option;
+    });
+    if (rest.pieces.empty() || choice.options.empty() || (choice.options.size() > 1 && !clause.alternatives)) return;
+    Topic topic = TopicOf(rest, false);
+    if (!family.empty()) topic.terms.push_back({family, Term::Sort::kVague, Slot::kObject});
+    drafts.push_back(MakeDraft({std::move(topic), choice, Say(choice)}, Rule::kExclusiveValue, nullptr));
+  };
+  std::vector<std::string_view> families;
+  for (const Piece& piece : clause.pieces) {
+    const std::string& family = piece.word->spelt->family;
+    if (!SaidOfSubject(piece, clause) || std::ranges::find(families, family) != families.end()) continue;
+    families.push_back(family);
+    add(*piece.word, family);
+  }
+  if (const Word* name = drafts.empty() && !clause.alternatives ? AssignedName(clause) : nullptr)
+    add(*name, LooksLikeHash(name->text) ? "hash" : "");
+  return drafts;
+}
+
+// A number in passing can still differ between two statements that are otherwise the same, unless it sets the scene.
+void AddDetail(const Figure& figure, std::vector<Draft>& drafts) {
+  const Quantity& quantity = *figure.word->quantity;
+  const bool scene = !figure.after_verb && (figure.preposition != nullptr || figure.describes);
+  if (scene || figure.key != nullptr || quantity.form == Form::kTime || quantity.form == Form::kTuple) return;
+  const std::string said = fmt::format("{} {}", Symbol(quantity.relation), quantity.spelt);
+  drafts.push_back(MakeDraft({{}, Bounded(quantity.amount, quantity.relation), said}, Rule::kDetail, figure.word));
+}
+
+}  // namespace
+
+Atom Truth(Clause clause) {
+  for (const Figure& figure : std::exchange(clause.figures, {})) Demote(figure, clause);
+  const bool flipped = FoldOpposites(clause);
+  Topic topic = TopicOf(clause, false);
+  // The name shows the words as they were typed, so it takes the opposite back in.
+  if (flipped) topic.name.insert(0, 1, kOppositeName);
+  return {std::move(topic), (clause.negation == nullptr) != flipped};
+}
+
+std::vector<Draft> Assertions(Clause clause, const Vocabulary& vocabulary) {
+  const auto main =
+      std::ranges::max_element(clause.figures, {}, [&](const Figure& figure) { return Prominence(figure, clause); });
+  const Figure* measured = main != clause.figures.end() && Prominence(*main, clause) > 0 ? &*main : nullptr;
+  const bool circumstantial = measured == nullptr || Prominence(*measured, clause) <= 3;
+  const Clause whole = clause;
+  std::vector<Draft> details;
+  for (const Figure& figure : clause.figures) {
+    if (&figure == measured) continue;
+    if (!(VerbIs(clause, kOutcome) && figure.preposition != nullptr)) AddDetail(figure, details);
+    const bool says_nothing = Under(figure, "from") && figure.word->quantity->form != Form::kTime;
+    if (!says_nothing && (figure.word->text != "1" || figure.preposition != nullptr || figure.key != nullptr))
+      Demote(figure, clause);
+  }
+  std::vector<Draft> drafts;
+  if (measured != nullptr) drafts = Measurement(clause, *measured, vocabulary);
+  if (circumstantial) std::ranges::move(Choices(clause), std::back_inserter(drafts));
+  if (measured == nullptr && !clause.alternatives &&
+      (clause.pieces.size() + clause.scope.size() > 1 || (clause.verb != nullptr && !clause.pieces.empty()))) {
+    drafts.push_back(MakeDraft(Truth(whole), drafts.empty() ? Rule::kAssertion : Rule::kExistence, nullptr));
+  }
+  std::ranges::move(details, std::back_inserter(drafts));
+  return drafts;
+}
+
+}  // namespace forge::claims

@@ -1,0 +1,171 @@
+#include "server/claims/clauses.h"
+
+#include <algorithm>
+#include <iterator>
+
+namespace forge::claims {
+namespace {
+
+using enum WordClass;
+using Ending = Word::Ending;
+
+bool EndsSentence(const Word& word) {
+  return word.IsMark(".") || word.IsMark(";") || word.IsMark("!") || word.IsMark("?") || word.IsMark("\n") ||
+         word.Is(kBreak);
+}
+
+// The neighbour on either side, past adverbs.
+const Word* Neighbour(Words words, size_t at, int step) {
+  for (int skipped = 0; skipped < 4; ++skipped) {
+    at += step;
+    if (at >= words.size()) break;
+    const bool adverb =
+        words[at].Is(kFiller) || (words[at].Is(kEvery, kSome, kNegation) && step < 0 && !words[at].Is(kDeterminer));
+    if (!adverb) return &words[at];
+  }
+  return nullptr;
+}
+
+bool StartsObject(const Word* word) {
+  return word != nullptr && (word->Is(kDeterminer, kIndefinite, kNone) || word->kind == Word::Kind::kQuantity);
+}
+
+bool ActsAsVerb(Words words, size_t at) {
+  const Word& word = words[at];
+  if (word.Is(kCopula, kAuxiliary, kObligation)) return true;
+  if (word.kind != Word::Kind::kPlain || !word.content() || word.ending == Ending::kIng) return false;
+  const Word* before = Neighbour(words, at, -1);
+  const Word* after = Neighbour(words, at, 1);
+  if (before == nullptr)
+    return word.ending != Ending::kNone && word.verbal() && StartsObject(after) && !word.Is(kNumbered);
+  const bool subject = before->content() || before->Is(kPronoun, kMoment) || before->kind == Word::Kind::kQuantity ||
+                       before->IsMark(")");
+  if (!subject || before->possessive) return false;
+  if (after != nullptr && (after->Is(kCopula, kAuxiliary, kObligation) || after->IsMark(":") || after->IsMark("=")))
+    return false;
+  const bool counted = before->kind == Word::Kind::kQuantity && !IsLabel(words, before - words.data());
+  if (counted && (word.ending != Ending::kPast || (after != nullptr && after->content()))) return false;
+  if (word.ending == Ending::kPast)
+    return word.verbal() || after == nullptr || !after->content() || after->kind == Word::Kind::kName;
+  if (after != nullptr && after->text == "of") return false;
+  if (word.ending == Ending::kS) {
+    const bool verb_next =
+        after != nullptr && after->verbal() && after->ending != Ending::kIng &&
+        (after->ending == Ending::kPast
+             ? word.Is(kSort, kNumbered)
+             : after->ending == Ending::kNone && word.Is(kSort, kNumbered) && !word.Is(kLightVerb, kReportingVerb));
+    return word.verbal() ? !verb_next : StartsObject(after) && after->kind != Word::Kind::kQuantity;
+  }
+  return word.verbal() && (before->ending == Ending::kS || before->Is(kPronoun)) && !word.Is(kNumbered);
+}
+
+bool HasFigure(Words words) {
+  for (size_t i = 0; i < words.size(); ++i) {
+    if (words[i].quantity && words[i].quantity->form != Quantity::Form::kTime && !IsLabel(words, i)) return true;
+  }
+  return false;
+}
+
+// A stretch between commas stands alone unless it is only a setting or one of a list of things.
+bool StandsAlone(Words words, bool first) {
+  if (words.empty()) return false;
+  if (FindVerb(words)) return true;
+  if (!first &&
+      ((words[0].verbal() && words[0].ending != Ending::kNone && words.size() > 1) || words[0].Is(kNone, kNegation)))
+    return true;
+  return HasFigure(words) && !words[0].Is(kPreposition);
+}
+
+}  // namespace
+
+std::vector<Words> Sentences(Words words) {
+  std::vector<Words> sentences;
+  size_t begin = 0;
+  for (size_t at = 0; at <= words.size(); ++at) {
+    if (at < words.size() && !EndsSentence(words[at])) continue;
+    const size_t end = at < words.size() && words[at].IsMark("?") ? at + 1 : at;
+    if (end > begin) sentences.push_back(words.subspan(begin, end - begin));
+    begin = at + 1;
+  }
+  return sentences;
+}
+
+std::vector<Words> Clauses(Words sentence) {
+  std::vector<Words> clauses;
+  size_t begin = 0;    // Of the clause being gathered.
+  size_t piece = 0;    // Of the stretch since the last comma.
+  bool whole = false;  // Whether the clause says something yet.
+  for (size_t at = 0; at <= sentence.size(); ++at) {
+    if (at < sentence.size() && !sentence[at].IsMark(",") && !sentence[at].Is(kAnd, kAside)) continue;
+    if (StandsAlone(sentence.subspan(piece, at - piece), !whole)) {
+      if (whole) {
+        size_t end = piece;
+        while (end > begin && (sentence[end - 1].IsMark(",") || sentence[end - 1].Is(kAnd, kAside))) --end;
+        clauses.push_back(sentence.subspan(begin, end - begin));
+        begin = piece;
+      }
+      whole = true;
+    }
+    piece = at + 1;
+  }
+  if (begin < sentence.size()) clauses.push_back(sentence.subspan(begin));
+  return clauses;
+}
+
+std::optional<size_t> FindVerb(Words words) {
+  for (size_t at = 0; at < words.size(); ++at) {
+    if (!ActsAsVerb(words, at)) continue;
+    // A copula close behind shows that this was a noun or a participle: "the logs from the run are", "rows added are".
+    const bool doubtful =
+        !words[at].Is(kCopula, kAuxiliary, kObligation) && at + 1 < words.size() && words[at + 1].Is(kPreposition);
+    for (size_t next = at + 2; doubtful && next < std::min(words.size(), at + 9); ++next) {
+      if (words[next].Is(kCopula, kAuxiliary, kObligation)) return next;
+      if (words[next].kind == Word::Kind::kMark || words[next].Is(kCondition, kAnd, kAside) ||
+          words[next].spelt->comparative)
+        break;
+    }
+    return at;
+  }
+  return std::nullopt;
+}
+
+bool IsLabel(Words words, size_t at) {
+  const Quantity& number = *words[at].quantity;
+  const size_t gap = at > 0 && words[at - 1].IsMark("#") ? 2 : 1;
+  if (!number.bare || !number.amount.exact || number.relation != Operator::kEqual || number.amount.low < 0)
+    return false;
+  if (at < gap) return false;
+  const Word& noun = words[at - gap];
+  if (gap == 2) return true;
+  if (noun.Is(kAnd) && at >= 3 && words[at - 2].quantity) return words[at - 3].Is(kNumbered);  // "threads 9 and 14"
+  if (!noun.content() || noun.Is(kAttribute, kExactAttribute) || noun.spelt->statistic != Statistic::kNone)
+    return false;
+  const Word* next = at + 1 < words.size() ? &words[at + 1] : nullptr;
+  const bool counts_next = next != nullptr && next->content() && next->ending == Ending::kS && !next->verbal();
+  if (noun.Is(kNumbered)) return noun.ending == Ending::kNone || (!noun.verbal() && !counts_next);
+  return noun.kind == Word::Kind::kPlain && noun.ending == Ending::kNone && !noun.verbal() && !counts_next &&
+         !noun.Is(kOutcome) && (next != nullptr || noun.capital);
+}
+
+std::optional<Conditional> SplitConditional(Words sentence) {
+  const auto marker =
+      std::ranges::find_if(sentence, [](const Word& word) { return word.Is(kCondition, kConsequence); });
+  if (marker == sentence.end()) return std::nullopt;
+  const Words before = sentence.first(marker - sentence.begin());
+  const Words after(std::next(marker), sentence.end());
+  if (marker->Is(kConsequence)) {
+    if (before.empty() || !FindVerb(after) || marker->text == "then") return std::nullopt;
+    return Conditional{before, after};
+  }
+  if (FindVerb(before)) return Conditional{after, before};
+  auto comma = std::ranges::find_if(after, [](const Word& word) { return word.IsMark(",") || word.Is(kConsequence); });
+  if (comma != after.end()) return Conditional{Words(after.begin(), comma), Words(std::next(comma), after.end())};
+  // Without a comma, the consequence starts at the first determiner after the condition's verb.
+  const auto verb = FindVerb(after);
+  if (verb)
+    comma = std::find_if(after.begin() + *verb, after.end(),
+                         [](const Word& word) { return word.Is(kDeterminer, kPronoun); });
+  return Conditional{Words(after.begin(), comma), Words(comma, after.end())};
+}
+
+}  // namespace forge::claims

@@ -1,0 +1,376 @@
+#include "server/claims/parse.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "server/claims/clauses.h"
+#include "server/claims/text.h"
+
+namespace forge::claims {
+namespace {
+
+using enum WordClass;
+using Slot = Term::Slot;
+using Sort = Term::Sort;
+using Ending = Word::Ending;
+
+bool Nominal(const Word& word) { return word.content() || word.kind == Word::Kind::kQuantity; }
+
+// Walks a clause once, from left to right, keeping track of which part of it each word is in.
+class Parser {
+ public:
+  explicit Parser(Words words) : words_(words) { clause_.words = words; }
+
+  Clause Parse() && {
+    PlaceVerbs();
+    for (at_ = 0; at_ < words_.size(); ++at_) {
+      const Word& word = words_[at_];
+      if (at_ == source_verb_) {
+        TakeSource();
+      } else if (at_ == verb_) {
+        TakeVerb();
+      } else if (word.kind == Word::Kind::kQuantity) {
+        TakeQuantity(word);
+      } else if (word.content() || IsParticle(word)) {
+        TakeContent(word);
+      } else {
+        TakeGrammar(word);
+      }
+    }
+    if (passive_) SwapSubjectAndObject();
+    return std::move(clause_);
+  }
+
+ private:
+  static constexpr size_t kNowhere = ~size_t{0};
+
+  const Word* Peek(int offset) const { return at_ + offset < words_.size() ? &words_[at_ + offset] : nullptr; }
+  Slot slot() const { return aside_.value_or(main_); }
+
+  // In "`top` shows the heap growing", the claim is what follows the reporting verb.
+  void PlaceVerbs() {
+    verb_ = FindVerb(words_).value_or(kNowhere);
+    if (verb_ == kNowhere || !words_[verb_].Is(kReportingVerb)) return;
+    const Words rest = words_.subspan(verb_ + 1);
+    const auto stop =
+        std::ranges::find_if(rest, [](const Word& word) { return word.content() || word.Is(kPreposition); });
+    if (stop == rest.end() || !stop->content()) return;
+    source_verb_ = verb_;
+    const auto inner = FindVerb(rest);
+    verb_ = inner ? source_verb_ + 1 + *inner : kNowhere;
+  }
+
+  void TakeSource() {
+    for (Piece& piece : clause_.pieces) {
+      if (piece.slot == Slot::kSubject) piece.slot = Slot::kSource;
+    }
+    EndPhrase();
+    aside_.reset();
+    preposition_ = nullptr;
+    seen_verb_ = true;
+  }
+
+  // Runs through "should not have been dropped" to its last word.
+  void TakeVerb() {
+    aside_.reset();
+    preposition_ = nullptr;
+    EndPhrase();
+    bool copula = false;
+    for (; at_ < words_.size(); ++at_) {
+      const Word& word = words_[at_];
+      if (word.Is(kCopula, kAuxiliary, kObligation)) {
+        clause_.verb = &word;
+        copula = copula || word.Is(kCopula);
+        TakeGrammar(word);
+      } else if (word.Is(kFiller, kNegation) || (word.Is(kEvery, kSome) && !word.Is(kDeterminer))) {
+        TakeGrammar(word);
+      } else {
+        if (CompletesVerb(word, copula)) {
+          clause_.verb = &word;
+          passive_ = copula && word.ending == Ending::kPast;
+          clause_.pieces.push_back({&word, Slot::kVerb, phrase_});
+          ++at_;
+        }
+        break;
+      }
+    }
+    --at_;
+    EndPhrase();
+    main_ = Slot::kObject;
+    seen_verb_ = true;
+  }
+
+  bool CompletesVerb(const Word& word, bool copula) const {
+    if (word.kind != Word::Kind::kPlain || !word.content()) return false;
+    if (clause_.verb == nullptr) return true;
+    const bool participle = word.ending == Ending::kPast || word.ending == Ending::kIng;
+    const bool has = clause_.verb->meaning == "have";
+    if (!copula && !has) return true;
+    const Word* next = Peek(1);
+    return participle && (!has || word.verbal() || next == nullptr || !next->content());
+  }
+
+  // The "on" of "logging is on".
+  bool IsParticle(const Word& word) const {
+    const Word* next = Peek(1);
+    return word.Is(kPreposition) && !word.stemmed->canonical.empty() &&
+           (next == nullptr || next->Is(kPreposition) || next->kind == Word::Kind::kMark);
+  }
+
+  void TakeContent(const Word& word) {
+    const Word* next = Peek(1);
+    if (word.Is(kPinning) && word.ending == Ending::kNone && next != nullptr && next->kind == Word::Kind::kName &&
+        aside_) {
+      clause_.scope.push_back({word.meaning, next->meaning, true});
+      ++at_;
+      return;
+    }
+    if (every_ && word.Is(kNumbered, kSort) && (next == nullptr || !next->content() || !next->Is(kNumbered, kSort))) {
+      clause_.scope.push_back({word.meaning, std::string(kEveryValue)});
+    }
+    clause_.pieces.push_back({&word, slot(), phrase_, aside_ && !seen_subject_});
+    if (!aside_) (main_ == Slot::kSubject ? seen_subject_ : seen_object_) = true;
+    if (counting_) clause_.figures.back().counted = &word;
+  }
+
+  void TakeQuantity(const Word& word) {
+    const Word* before = Peek(-1);
+    if (IsLabel(words_, at_)) {
+      const bool keyed = !clause_.pieces.empty() && clause_.pieces.back().word + 2 >= &word;
+      const Word* key = keyed ? clause_.pieces.back().word : nullptr;
+      if (keyed) clause_.pieces.pop_back();
+      const std::string name = keyed ? key->meaning : clause_.scope.empty() ? "number" : clause_.scope.back().key;
+      clause_.scope.push_back({name, fmt::format("{}", word.quantity->amount.low), keyed && key->Is(kPinning)});
+      return;
+    }
+    Figure figure{.word = &word, .preposition = preposition_, .after_verb = seen_verb_};
+    if (before != nullptr && (before->text == "of" || before->IsMark("=") || before->IsMark(":"))) before = Peek(-2);
+    if (before != nullptr && before->content() && before != clause_.verb) figure.key = before;
+    const Word* next = Peek(1);
+    figure.describes = Peek(-1) != nullptr && Peek(-1)->Is(kDeterminer, kIndefinite) && next != nullptr &&
+                       (next->content() || next->IsMark("-"));
+    clause_.figures.push_back(figure);
+    if (main_ == Slot::kObject) seen_object_ = true;
+    if (!figure.describes && figure.key == nullptr) EndPhrase();
+    counting_ = true;
+  }
+
+  void TakeGrammar(const Word& word) {
+    if (word.Is(kNegation, kNone)) Negate(word);
+    if (word.Is(kEvery)) {
+      const bool not_all = clause_.negation != nullptr && clause_.quantifier == Quantifier::kDenied;
+      if (clause_.quantifier != Quantifier::kSome && slot() != Slot::kSetting)
+        clause_.quantifier = not_all ? Quantifier::kSome : Quantifier::kEvery;
+      every_ = word.Is(kDeterminer);
+    }
+    if (word.Is(kSome)) clause_.quantifier = Quantifier::kSome;
+    if (word.Is(kObligation)) clause_.obligation = true;
+    if (word.Is(kOr)) clause_.alternatives = true;
+    if (word.Is(kPronoun) && !seen_verb_ && !aside_) clause_.pronoun = true;
+    if (word.Is(kIndefinite, kDeterminer) && seen_verb_ && !seen_object_) clause_.article_after_verb = true;
+    if (word.Is(kMoment)) clause_.scope.push_back({"when", word.text, true});
+    if (word.Is(kExcept)) aside_ = Slot::kExcepted;
+
+    if (word.Is(kPreposition)) {
+      TakePreposition(word);
+    } else if (word.IsMark("(")) {
+      aside_ = Slot::kSetting;
+    } else if (word.IsMark(",") || word.IsMark(")") || word.IsMark(":") || word.IsMark("=")) {
+      if (word.IsMark(":") || word.IsMark("=")) seen_verb_ = seen_verb_ || !aside_ || seen_subject_;
+      if (!word.IsMark("=")) aside_.reset();
+      if (!word.IsMark("=") || seen_subject_) preposition_ = nullptr;
+    } else if (word.Is(kDeterminer, kIndefinite) && aside_ == Slot::kSetting && !seen_subject_ && Peek(-1) != nullptr &&
+               Nominal(*Peek(-1))) {
+      aside_.reset();  // "At step 2000 the scheduler"
+      preposition_ = nullptr;
+    }
+    if (!word.Is(kFiller, kDeterminer, kEvery) && !word.IsMark("-") && word.text != "of") EndPhrase();
+    if (word.text == "of" && Peek(-1) != nullptr && Peek(-1)->content()) {
+      ++phrase_;
+      counting_ = false;
+    }
+  }
+
+  void Negate(const Word& word) {
+    clause_.negation = clause_.negation == nullptr ? &word : nullptr;
+    if (clause_.quantifier == Quantifier::kPlain)
+      clause_.quantifier = word.Is(kNone) ? Quantifier::kEvery : Quantifier::kDenied;
+  }
+
+  void TakePreposition(const Word& word) {
+    if (word.text == "of") return;
+    preposition_ = &word;
+    if (aside_ == Slot::kExcepted) return;
+    // What a verb needs is its object, even behind a preposition: "depends on X", "is read by Y".
+    const bool needed =
+        main_ == Slot::kObject &&
+        (passive_ ? word.text == "by"
+                  : !seen_object_ && clause_.verb != nullptr && clause_.verb->Is(kLightVerb, kManyValuedVerb, kCopula));
+    aside_ = needed ? std::nullopt : std::optional(Slot::kSetting);
+  }
+
+  void EndPhrase() {
+    ++phrase_;
+    counting_ = false;
+    every_ = false;
+  }
+
+  void SwapSubjectAndObject() {
+    if (std::ranges::none_of(words_, [](const Word& word) { return word.text == "by"; })) return;
+    for (Piece& piece : clause_.pieces) {
+      if (piece.slot == Slot::kSubject || piece.slot == Slot::kObject) {
+        piece.slot = piece.slot == Slot::kSubject ? Slot::kObject : Slot::kSubject;
+      }
+    }
+  }
+
+  Words words_;
+  Clause clause_;
+  size_t at_ = 0;
+  size_t verb_ = kNowhere;
+  size_t source_verb_ = kNowhere;
+  Slot main_ = Slot::kSubject;
+  std::optional<Slot> aside_;
+  const Word* preposition_ = nullptr;
+  uint8_t phrase_ = 0;
+  bool seen_subject_ = false;
+  bool seen_verb_ = false;
+  bool seen_object_ = false;
+  bool passive_ = false;
+  bool counting_ = false;  // The phrase began with a figure.
+  bool every_ = false;     // The phrase began with "every".
+};
+
+bool Measures(const Piece& piece) {
+  return piece.word->Is(kAttribute, kExactAttribute) || piece.word->spelt->statistic != Statistic::kNone;
+}
+
+// Statistics that a plain statement may leave unsaid give way to the others: "peak usage" is a peak.
+int Strength(Statistic statistic) {
+  using enum Statistic;
+  if (statistic == kNone) return 0;
+  if (statistic == kUsed || statistic == kCount || statistic == kStart || statistic == kEnd) return 1;
+  return statistic == kTotal || statistic == kFraction ? 2 : 3;
+}
+
+// The statistic that a word names, where "p99" needs no entry.
+std::pair<Statistic, float> StatisticOf(const Word& word) {
+  if (const auto percentile = NamedPercentile(word.text)) return {Statistic::kQuantile, *percentile};
+  return {word.spelt->statistic, word.spelt->percentile};
+}
+
+Sort SortOf(const Clause& clause, size_t at) {
+  const Piece& piece = clause.pieces[at];
+  const Word& word = *piece.word;
+  if (word.kind == Word::Kind::kName) return Sort::kName;
+  if (word.Is(kContrast)) return Sort::kContrast;
+  if (word.Is(kOutcome) && word.ending != Ending::kIng) return Sort::kOutcome;
+  if (word.opposite && word.meaning != "true") return Sort::kWord;
+  const bool as_verb = piece.slot == Slot::kVerb || word.ending == Ending::kPast || word.ending == Ending::kIng;
+  if (word.Is(kVague) || (word.Is(kLightVerb, kReportingVerb, kSettingVerb) && as_verb)) return Sort::kVague;
+  // Beside a name, "table" only says what sort of thing is named.
+  const auto named = [&](size_t other) {
+    return other < clause.pieces.size() && clause.pieces[other].phrase == piece.phrase &&
+           clause.pieces[other].word->kind == Word::Kind::kName;
+  };
+  const bool quantified = std::ranges::find(clause.scope, word.meaning, &Qualifier::key) != clause.scope.end();
+  return word.Is(kSort, kNumbered) && (named(at - 1) || named(at + 1) || quantified) ? Sort::kVague : Sort::kWord;
+}
+
+void AppendToName(std::string_view text, std::string& name) {
+  if (!name.empty()) name += '_';
+  for (const char c : text) {
+    const bool plain = IsLetter(c) || IsDigit(c) || static_cast<unsigned char>(c) >= 0x80;
+    if (plain || (!name.empty() && name.back() != '_')) name += plain ? c : '_';
+  }
+  if (name.ends_with('_')) name.pop_back();
+}
+
+}  // namespace
+
+Clause Parse(Words words) { return Parser(words).Parse(); }
+
+void Inherit(const Clause& earlier, Clause& clause) {
+  const auto own = [&](Slot slot) {
+    return std::ranges::any_of(clause.pieces, [&](const Piece& piece) {
+      const bool predicate =
+          piece.word->ending == Ending::kPast || piece.word->Is(kOutcome) ||
+          (piece.word == clause.words.data() && piece.word->verbal() && piece.word->ending == Ending::kS);
+      return piece.slot == slot && !Measures(piece) && !predicate && !piece.word->Is(kVague);
+    });
+  };
+  const bool has_verb = clause.verb != nullptr;
+  const bool starts_with_figure =
+      !clause.figures.empty() && clause.figures[0].key == nullptr && !clause.figures[0].after_verb;
+  const bool same_subject = clause.pronoun || !own(Slot::kSubject) ||
+                            (!has_verb && (starts_with_figure || clause.negation != nullptr) &&
+                             !earlier.figures.empty() && earlier.figures[0].after_verb) ||
+                            (!has_verb && clause.negation != nullptr);
+  for (Piece piece : earlier.pieces) {
+    const bool measure = Measures(piece) || piece.word->Is(kOutcome);
+    const bool wanted = piece.slot == Slot::kSource || piece.fronted ||
+                        (piece.slot == Slot::kSubject && same_subject && !measure) ||
+                        (piece.slot == Slot::kVerb && !has_verb && !measure && own(Slot::kSubject));
+    piece.phrase += kBorrowedPhrases;
+    if (wanted) clause.pieces.push_back(piece);
+  }
+  for (const Qualifier& qualifier : earlier.scope) {
+    if (std::ranges::find(clause.scope, qualifier.key, &Qualifier::key) == clause.scope.end())
+      clause.scope.push_back(qualifier);
+  }
+  if (!has_verb) clause.obligation = earlier.obligation;
+}
+
+void Demote(const Figure& figure, Clause& clause) {
+  const Quantity& quantity = *figure.word->quantity;
+  if (quantity.form == Quantity::Form::kTime) {
+    clause.scope.push_back({"when", quantity.spelt, true});
+    return;
+  }
+  const Word* key = figure.key != nullptr || !quantity.amount.unit.empty() ? figure.key : figure.counted;
+  std::erase_if(clause.pieces, [&](const Piece& piece) { return piece.word == key; });
+  const bool plain = quantity.form == Quantity::Form::kNumber && quantity.amount.single();
+  const std::string_view relation = quantity.relation == Operator::kEqual ? "" : Symbol(quantity.relation);
+  clause.scope.push_back(
+      {key != nullptr                     ? key->meaning
+       : quantity.amount.unit == kSeconds ? "after"
+                                          : "at",
+       plain ? fmt::format("{}{}{}", relation, quantity.amount.low, quantity.amount.unit) : quantity.spelt});
+}
+
+Topic TopicOf(const Clause& clause, bool measured) {
+  Topic topic{.quantifier = clause.quantifier};
+  const Word* statistic = nullptr;
+  for (const Piece& piece : clause.pieces) {
+    const auto [kind, percentile] = StatisticOf(*piece.word);
+    const bool counts = piece.slot != Slot::kSource && piece.slot != Slot::kCondition;
+    if (!measured || !counts || Strength(kind) <= Strength(topic.statistic)) continue;
+    std::tie(topic.statistic, topic.percentile, statistic) = std::tuple(kind, percentile, piece.word);
+  }
+  for (size_t at = 0; at < clause.pieces.size(); ++at) {
+    const Piece& piece = clause.pieces[at];
+    const Word& word = *piece.word;
+    const auto [kind, percentile] = StatisticOf(word);
+    // A proportion is also a thing of its own: the hit rate is not the miss rate.
+    const bool absorbed =
+        measured && kind != Statistic::kNone && kind != Statistic::kFraction &&
+        (&word == statistic || Strength(kind) < 3 || (kind == topic.statistic && percentile == topic.percentile));
+    if (absorbed) continue;
+    const Sort sort = SortOf(clause, at);
+    topic.terms.push_back({(word.opposite != piece.negated ? "!" : "") + word.meaning, sort, piece.slot, piece.phrase});
+    for (const auto* parts : {&word.parts, &word.stemmed->evokes}) {
+      for (const std::string& part : *parts) topic.terms.push_back({part, Sort::kPart, piece.slot, piece.phrase});
+    }
+    if (sort != Sort::kVague && piece.slot != Slot::kSource) AppendToName(word.text, topic.name);
+  }
+  for (const Piece& piece : clause.pieces) {
+    if (topic.name.empty() && piece.word != statistic && piece.slot != Slot::kVerb)
+      AppendToName(piece.word->text, topic.name);
+  }
+  for (const Qualifier& qualifier : clause.scope) topic.Qualify(qualifier);
+  return topic;
+}
+
+}  // namespace forge::claims

@@ -1,0 +1,60 @@
+// The reader's fifth stage: a clause, taken apart into what it is about and the values that it gives.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "server/claims/claim.h"
+#include "server/claims/words.h"
+
+namespace forge::claims {
+
+// Added to the phrase numbers of pieces that come from another clause, to keep them apart from a clause's own.
+inline constexpr uint8_t kBorrowedPhrases = 64;
+
+// A term with the word that it came from.
+struct Piece {
+  const Word* word = nullptr;
+  Term::Slot slot = Term::Slot::kSubject;
+  uint8_t phrase = 0;
+  bool fronted = false;  // In a setting that comes before the subject.
+  bool negated = false;
+};
+
+// A quantity that is not a label, and its surroundings.
+struct Figure {
+  const Word* word = nullptr;
+  const Word* preposition = nullptr;
+  const Word* key = nullptr;      // The noun that names it: "offset 16".
+  const Word* counted = nullptr;  // The last noun of the phrase that it starts: "3 CRC errors".
+  bool after_verb = false;
+  bool describes = false;  // It picks out the thing that follows: "a 26 MB upload".
+};
+
+struct Clause {
+  Words words;
+  std::vector<Piece> pieces;
+  std::vector<Qualifier> scope;
+  std::vector<Figure> figures;
+  const Word* verb = nullptr;  // The main one, past any auxiliaries. It may be the copula.
+  Quantifier quantifier = Quantifier::kPlain;
+  const Word* negation = nullptr;  // Null after an even number of them.
+  bool obligation = false;         // "should"
+  bool alternatives = false;       // "or"
+  bool pronoun = false;            // Its subject is "it" or "they".
+  bool article_after_verb = false;
+};
+
+Clause Parse(Words words);
+
+// Gives a clause what it leaves unsaid because the one before it said so: "RMS is 1.6 and range [-1.5, 1.6]".
+void Inherit(const Clause& earlier, Clause& clause);
+
+// Makes a figure a qualifier, as in "at batch size 8".
+void Demote(const Figure& figure, Clause& clause);
+
+// The topic of a clause's pieces. With `measured`, words such as "peak" become its statistic.
+Topic TopicOf(const Clause& clause, bool measured);
+
+}  // namespace forge::claims

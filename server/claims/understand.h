@@ -1,0 +1,46 @@
+// The front door of server/claims: from what a caller said to what it asserts. Pure functions, safe on any thread.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "server/claims/reading.h"
+#include "server/claims/vocabulary.h"
+
+namespace forge::claims {
+
+// How a statement is meant, which decides how it is read: "should be" asserts only in an expectation, and an action
+// asserts what it implies.
+enum class Mood : uint8_t { kStatement, kExpectation, kAction };
+
+struct Utterance {
+  std::string_view statement;  // Valid UTF-8.
+  Mood mood = Mood::kStatement;
+  std::vector<std::string> written_claims;
+  std::optional<bool> read_only;
+  std::vector<std::string> affects;
+};
+
+// Reads the statement and parses the written claims, in time linear in their length. It fails only on a written claim
+// that does not parse, with a message that gives the position and an example.
+absl::StatusOr<Reading> Understand(const Utterance& utterance, const Vocabulary& vocabulary);
+
+// The claims that were read from the statement, in claim notation.
+std::vector<std::string> ReadAs(const Reading& reading);
+
+// One quantity or fact that a reading speaks of.
+struct Mention {
+  std::string name;   // With its scope: rms[layer=2].
+  std::string claim;  // The whole claim, in notation.
+  bool written = false;
+};
+std::vector<Mention> Mentions(const Reading& reading);
+
+// The distinct content words of a text, as Reading::words holds them.
+std::vector<std::string> ContentWords(std::string_view text, const Vocabulary& vocabulary);
+
+}  // namespace forge::claims

@@ -1,0 +1,30 @@
+// Whether two values could be those of one thing.
+#pragma once
+
+#include <cstdint>
+
+#include "server/claims/claim.h"
+
+namespace forge::claims {
+
+// In rising order of what there is to say.
+enum class Agreement : uint8_t {
+  kIncomparable,
+  kAgree,
+  kNoise,  // Measurements that differ, by under 1%.
+  kConflict,
+};
+
+Agreement Compare(const Value& first, const Value& second);
+
+// Whether the units allow a comparison. An offset may be given with or without "bytes".
+bool Commensurable(const Amount& first, const Amount& second);
+
+// The least and the most that an amount can mean, given its precision and that MB may be MiB.
+double Least(const Amount& amount);
+double Most(const Amount& amount);
+
+// Whether `first` is above `second` however both are read.
+bool Exceeds(const Amount& first, const Amount& second);
+
+}  // namespace forge::claims

@@ -1,0 +1,177 @@
+#include "server/claims/words.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "server/claims/text.h"
+#include "server/claims/tokens.h"
+
+namespace forge::claims {
+namespace {
+
+using enum WordClass;
+
+constexpr size_t kMostParts = 10;
+constexpr uint64_t kGrammar = Mask(kExhaustive) - 1;
+
+Word::Ending EndingOf(std::string_view word, const Vocabulary& vocabulary) {
+  word = word.substr(0, word.find(' '));
+  if (word.size() > 2 && word.ends_with('s') && !word.ends_with("ss") && !word.ends_with("us") &&
+      !word.ends_with("is")) {
+    return Word::Ending::kS;
+  }
+  if (word.size() > 4 && word.ends_with("ing") && vocabulary.Stem(word) != word) return Word::Ending::kIng;
+  const bool past =
+      (word.size() > 3 && word.ends_with("ed") && !word.ends_with("eed")) || vocabulary.IsIrregularPast(word);
+  return past ? Word::Ending::kPast : Word::Ending::kNone;
+}
+
+class Lexicon {
+ public:
+  Lexicon(std::string_view text, const Vocabulary& vocabulary) : vocabulary_(vocabulary), tokens_(Tokenize(text)) {
+    folded_.reserve(tokens_.size());
+    stems_.reserve(tokens_.size());
+    for (const Token& token : tokens_) {
+      folded_.push_back(Fold(token.text));
+      stems_.push_back(vocabulary.Stem(folded_.back()));
+    }
+  }
+
+  std::vector<Word> Words() const {
+    std::vector<Word> words;
+    words.reserve(tokens_.size());
+    for (size_t at = 0; at < tokens_.size();) {
+      Word& word = words.emplace_back();
+      size_t length = FindPhrase(at, word);
+      auto quantity = ReadQuantity(std::span(tokens_).subspan(at), vocabulary_);
+      if (quantity && quantity->length >= length && !IsPronounOne(at, *quantity)) {
+        length = quantity->length;
+        word = {.kind = Word::Kind::kQuantity, .text = quantity->spelt, .meaning = quantity->spelt};
+        word.quantity = std::move(quantity);
+      } else {
+        Complete(at, length, word);
+      }
+      word.begin = tokens_[at].begin;
+      at += length;
+      word.end = tokens_[at - 1].end;
+      word.possessive = tokens_[at - 1].possessive;
+    }
+    return words;
+  }
+
+ private:
+  // Takes the longest phrase that the vocabulary knows, and returns its length in tokens.
+  size_t FindPhrase(size_t at, Word& word) const {
+    std::string spelling = folded_[at];
+    std::string stems = stems_[at];
+    size_t found = 1;
+    for (size_t length = 1;; ++length) {
+      const Entry* spelt = vocabulary_.FindSpelt(spelling);
+      const Entry* stemmed = vocabulary_.FindStemmed(stems);
+      if (length == 1 || spelt != nullptr || stemmed != nullptr) {
+        found = length;
+        word.text = spelling;
+        word.meaning = stems;
+        word.spelt = spelt != nullptr ? spelt : &Word::kUnknown;
+        word.stemmed = stemmed != nullptr ? stemmed : &Word::kUnknown;
+      }
+      const size_t next = at + length;
+      if (next == tokens_.size() || length == Vocabulary::kLongestPhrase || !vocabulary_.Continues(stems)) return found;
+      if (tokens_[at].kind == Token::Kind::kQuoted || tokens_[next].kind == Token::Kind::kQuoted) return found;
+      spelling += ' ' + folded_[next];
+      stems += ' ' + stems_[next];
+    }
+  }
+
+  // "the vendored one" counts nothing.
+  bool IsPronounOne(size_t at, const Quantity& quantity) const {
+    if (folded_[at] != "one" || quantity.length > 1) return false;
+    const auto the = [&](size_t back) {
+      return at >= back && (folded_[at - back] == "the" || folded_[at - back] == "this");
+    };
+    return the(1) || (the(2) && vocabulary_.FindStemmed(stems_[at - 1]) == nullptr) ||
+           (at + 1 == tokens_.size() && (the(2) || the(3)));
+  }
+
+  void Complete(size_t at, size_t length, Word& word) const {
+    const Token& token = tokens_[at];
+    const bool known = word.spelt != &Word::kUnknown || word.stemmed != &Word::kUnknown;
+    const bool letter = token.text.size() == 1 && IsUpper(token.text[0]) && at > 0 && token.text != "I" &&
+                        tokens_[at - 1].kind != Token::Kind::kMark;
+    word.capital = IsUpper(token.text[0]);
+    if (token.kind == Token::Kind::kMark && length == 1) {
+      word.classes = word.spelt->classes;
+    } else if (length == 1 &&
+               (letter || token.kind == Token::Kind::kQuoted || (token.kind != Token::Kind::kWord && !known))) {
+      CompleteName(token, word);
+    } else {
+      word.kind = Word::Kind::kPlain;
+      word.ending = EndingOf(word.text, vocabulary_);
+      word.classes = word.spelt->classes;
+      if (word.content()) word.classes |= word.stemmed->classes;
+      word.opposite = word.stemmed->opposite;
+      if (!word.stemmed->canonical.empty()) word.meaning = word.stemmed->canonical;
+    }
+    if (!word.spelt->family.empty()) {
+      word.meaning = word.spelt->canonical;
+      word.opposite = false;
+    }
+  }
+
+  void CompleteName(const Token& token, Word& word) const {
+    word.kind = Word::Kind::kName;
+    if (word.meaning.ends_with("()")) word.meaning.resize(word.meaning.size() - 2);
+    word.parts = NameParts(token.text, vocabulary_);
+    if (word.parts.size() == 1 && std::ranges::all_of(word.meaning, IsLower)) word.meaning = word.parts[0];
+    std::erase(word.parts, word.meaning);
+    // A value keeps its meaning in a namespace: torch.float16.
+    const Entry* last = vocabulary_.FindSpelt(std::string_view(word.text).substr(word.text.rfind('.') + 1));
+    const bool typed = last != nullptr && last->family == "dtype";
+    if (word.spelt->family.empty()) word.spelt = typed ? last : &Word::kUnknown;
+    word.stemmed = &Word::kUnknown;
+  }
+
+  const Vocabulary& vocabulary_;
+  std::vector<Token> tokens_;
+  std::vector<std::string> folded_;
+  std::vector<std::string> stems_;
+};
+
+}  // namespace
+
+const Entry Word::kUnknown;
+
+bool Word::content() const { return kind == Kind::kName || (kind == Kind::kPlain && (classes & kGrammar) == 0); }
+
+bool Word::verbal() const {
+  return Is(kVerb, kLightVerb, kReportingVerb, kManyValuedVerb, kSettingVerb, kChangingVerb);
+}
+
+std::vector<Word> LookUp(std::string_view text, const Vocabulary& vocabulary) {
+  return Lexicon(text, vocabulary).Words();
+}
+
+std::vector<std::string> NameParts(std::string_view name, const Vocabulary& vocabulary) {
+  std::vector<std::string> parts;
+  const auto add = [&](std::string_view part) {
+    if (part.empty() || parts.size() >= kMostParts) return;
+    std::string stem = vocabulary.Stem(Fold(part));
+    const Entry* entry = vocabulary.FindStemmed(stem);
+    if (entry != nullptr && !entry->canonical.empty()) stem = (entry->opposite ? "!" : "") + entry->canonical;
+    if (std::ranges::find(parts, stem) == parts.end()) parts.push_back(std::move(stem));
+  };
+  // The words of a command are parts as they stand, so that `SHOW work_mem` mentions `work_mem`.
+  if (name.find(' ') != std::string_view::npos) std::ranges::for_each(Split(name, " "), add);
+  for (const std::string_view piece : Split(name, " _.-/:()[]{}<>=,@*&\"'")) {
+    size_t begin = 0;
+    for (size_t i = 1; i < piece.size(); ++i) {
+      if (!IsUpper(piece[i]) || !IsLower(piece[i - 1])) continue;
+      add(piece.substr(begin, i - begin));
+      begin = i;
+    }
+    add(piece.substr(begin));
+  }
+  return parts;
+}
+
+}  // namespace forge::claims
