@@ -1,0 +1,24 @@
+// The laws of bounds. They hold of any data at all, so breaking one needs no second measurement to be wrong.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "server/claims/claim.h"
+#include "server/detect/finding.h"
+
+namespace forge::detect {
+
+struct Breach {
+  std::string_view law;
+  bool heuristic = false;
+  const claims::Atom* whole = nullptr;  // The total or the limit, which also bounds narrower things.
+};
+
+// The law that a value breaks by itself.
+std::optional<Breach> FindBreach(const claims::Atom& atom);
+
+// The law that two statistics break, if they are of the same thing.
+std::optional<Breach> FindBreach(const claims::Atom& one, const claims::Atom& other, const Settings& settings);
+
+}  // namespace forge::detect

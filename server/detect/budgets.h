@@ -1,0 +1,18 @@
+// The caps that keep the work for one belief bounded. They count things and never time, so that the same session
+// gives the same findings on any machine.
+#pragma once
+
+#include <cstddef>
+
+namespace forge::detect {
+
+inline constexpr size_t kIndexWindow = 16;       // The latest beliefs taken from each list of the index.
+inline constexpr size_t kMostNeighbours = 16;    // The closest of those, which are compared claim by claim.
+inline constexpr size_t kRecentBeliefs = 3;      // Always compared: a terse statement carries on from the last few.
+inline constexpr size_t kMostChanges = 256;      // Actions looked at between two beliefs. Past it, a change is assumed.
+inline constexpr size_t kLargestGroup = 32;      // Beliefs put to the solver together.
+inline constexpr size_t kMostInstances = 8;      // Scopes in which a rule is tried.
+inline constexpr size_t kMostAncestors = 512;    // Premises walked, for suspects and for conclusions against them.
+inline constexpr size_t kMostDownstream = 4096;  // Beliefs examined again, beyond those that the index names.
+
+}  // namespace forge::detect

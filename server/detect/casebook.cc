@@ -1,0 +1,37 @@
+#include "server/detect/casebook.h"
+
+#include <algorithm>
+
+#include "absl/container/flat_hash_set.h"
+#include "server/detect/budgets.h"
+
+namespace forge::detect {
+
+std::vector<Node> Casebook::Neighbours(Node belief, Node end) const {
+  std::vector<Node> found;
+  found.reserve(kMostNeighbours + kRecentBeliefs);
+  for (const Neighbour& neighbour : index.Before(end, readings[belief])) {
+    if (found.size() < kMostNeighbours && neighbour.belief != belief && graph.standing(neighbour.belief))
+      found.push_back(neighbour.belief);
+  }
+  for (Node recent = belief; recent > 0 && belief - recent < kRecentBeliefs;) {
+    if (graph.standing(--recent) && std::ranges::find(found, recent) == found.end()) found.push_back(recent);
+  }
+  return found;
+}
+
+std::vector<std::pair<Node, int>> Casebook::Ancestors(Node belief) const {
+  std::vector<std::pair<Node, int>> found = {{belief, 0}};
+  absl::flat_hash_set<Node> seen;
+  for (size_t next = 0; next < found.size(); ++next) {
+    const auto [node, distance] = found[next];
+    for (const graph::Edge& edge : graph.premises(node)) {
+      if (found.size() <= kMostAncestors && seen.insert(edge.target).second)
+        found.emplace_back(edge.target, distance + 1);
+    }
+  }
+  found.erase(found.begin());
+  return found;
+}
+
+}  // namespace forge::detect

@@ -1,0 +1,54 @@
+// All that the rules may consult.
+#pragma once
+
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "server/claims/reading.h"
+#include "server/detect/dossier.h"
+#include "server/detect/finding.h"
+#include "server/detect/index.h"
+#include "server/graph/graph.h"
+
+namespace forge::detect {
+
+using graph::Kind;
+
+// One claim of one belief.
+struct Testimony {
+  Node belief = 0;
+  const claims::Claim* claim = nullptr;
+};
+
+class Casebook {
+ public:
+  Casebook(const graph::Graph& beliefs, const Dossier& facts) : graph(beliefs), dossier(facts) {}
+
+  Kind kind(Node belief) const { return graph.kind(belief); }
+  bool general(Node belief) const { return kind(belief) != Kind::kObservation; }
+  bool firm(Node belief) const {
+    return graph.standing(belief) && graph::AtLeast(graph.confidence(belief), settings.threshold);
+  }
+  // Its place in time: a late report stands just before the first belief recorded after it was seen.
+  double moment(Node belief) const {
+    const auto late = observed_before.find(belief);
+    return late == observed_before.end() ? belief : late->second - 0.5;
+  }
+
+  // The standing beliefs before `end` that are worth comparing with this one, closest first.
+  std::vector<Node> Neighbours(Node belief, Node end) const;
+  // Its premises, theirs and so on, nearest first and up to a cap, each with its distance.
+  std::vector<std::pair<Node, int>> Ancestors(Node belief) const;
+
+  const graph::Graph& graph;
+  const Dossier& dossier;
+  Settings settings;
+  std::deque<claims::Reading> readings;
+  Index index;
+  std::vector<Node> changes;  // The actions that are not read-only, ascending.
+  absl::flat_hash_map<Node, Node> observed_before;
+};
+
+}  // namespace forge::detect

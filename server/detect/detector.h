@@ -1,0 +1,89 @@
+// Finds the beliefs of one session that cannot all hold.
+//
+// Every conflict belongs to its latest member, and examining that member finds it: an examination looks only at
+// beliefs recorded earlier, and depends on nothing but the present graph, readings and settings. So a write and a
+// rescan see the same things. The detector keeps no contradictions; the session owns their lifecycle.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "server/claims/reading.h"
+#include "server/detect/dossier.h"
+#include "server/detect/finding.h"
+#include "server/graph/graph.h"
+
+namespace forge::detect {
+
+class Casebook;
+
+// The solver's allowance for one commit. It counts checks and not time, so outcomes do not depend on the machine.
+struct Budget {
+  // Enough for a commit that examines this many beliefs.
+  static Budget For(size_t beliefs) { return {200 + 20 * beliefs}; }
+
+  size_t checks = 0;
+};
+
+enum class Detail : uint8_t { kFindingsOnly, kForReply };
+
+// Not thread-safe: the session's lock covers it.
+class Detector {
+ public:
+  // Both must outlive the detector.
+  Detector(const graph::Graph& graph, const Dossier& dossier);
+  ~Detector();
+
+  const Settings& settings() const;
+  void set_settings(const Settings& settings);
+
+  // Indexes the next belief, which the graph must already hold. It examines nothing, so replay can call it. For a late
+  // report, `observed_before` is the first belief recorded after the thing was seen.
+  void Admit(Node belief, claims::Reading reading, std::optional<Node> observed_before);
+  // Undoes the last Admit.
+  void RemoveLast();
+  // Puts a new reading in the place of a belief's old one.
+  void Reread(Node belief, claims::Reading reading);
+  const claims::Reading& reading(Node belief) const;
+
+  // Compares an admitted belief with those recorded before it. Findings leave out the sets that already have a
+  // contradiction and the patterns that are switched off. The work is bounded, however large the session.
+  Examination Examine(Node belief, Detail detail, Budget& budget) const;
+
+  // The later beliefs, ascending, whose examinations can turn on this one. Examine it and them again when it crosses
+  // the threshold either way, is retracted or restored, gains or loses an edge, or is reread (ask before and after).
+  std::vector<Node> Downstream(Node belief) const;
+
+  // Whether the rules would still find that these beliefs conflict, whatever their confidences. False once a claim has
+  // been amended away, or a restored action stands between them.
+  bool StillConflict(std::span<const Node> members, Budget& budget) const;
+
+  // Whether `observation` shows that a change has since mended this failed expectation. Worth asking for the open
+  // mismatches that contain one of Examination::met, which for this purpose also lists actions whose own implication
+  // was met.
+  bool Mends(Node observation, std::span<const Node> members) const;
+
+  // The finding for beliefs that a caller says conflict. It adds the action behind an expectation.
+  Finding Classify(std::vector<Node> members, std::string description) const;
+
+  // Who is likeliest to be wrong as things stand, and what to do about it.
+  Diagnosis Diagnose(std::span<const Node> members, Pattern pattern) const;
+
+  // Beliefs that share words with this one, most similar first. Unless `include_skipped`, only the undecided.
+  std::vector<Relation> FindRelated(Node belief, size_t limit, bool earlier_only, bool include_skipped) const;
+  Relation Relate(Node belief, Node other) const;
+
+  // The beliefs, ascending, that hold all of these words, which come from claims::ContentWords.
+  std::vector<Node> Search(std::span<const std::string> words) const;
+
+  // Whether a standing action that changes state has been recorded since the belief.
+  bool ChangedSince(Node belief) const;
+
+ private:
+  std::unique_ptr<Casebook> book_;
+};
+
+}  // namespace forge::detect

@@ -1,0 +1,181 @@
+#include "server/detect/examination.h"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "server/detect/bounds.h"
+#include "server/detect/conservation.h"
+#include "server/detect/logic.h"
+#include "server/detect/notes.h"
+#include "server/detect/pairs.h"
+#include "server/detect/timeline.h"
+
+namespace forge::detect {
+namespace {
+
+using claims::Agreement;
+using Ground = Conflict::Ground;
+
+constexpr size_t kMostFindings = 8;
+
+Conflict FromEncounter(const Encounter& encounter) {
+  Conflict conflict{.testimony = {encounter.earlier, encounter.later}, .heuristic = encounter.heuristic};
+  if (!encounter.law.empty()) {
+    conflict.ground = Ground::kBounds;
+    conflict.reason = encounter.law;
+  } else if (encounter.agreement == Agreement::kNoise) {
+    conflict.ground = Ground::kNoise;
+    conflict.reason = "the two are under 1% apart";
+  } else {
+    conflict.reason =
+        encounter.pinned
+            ? "they are about the same thing in the same run or time"
+            : "they are about the same thing, and no action recorded between them accounts for the difference";
+  }
+  return conflict;
+}
+
+class Examiner {
+ public:
+  // With `everyone`, beliefs count whatever their confidence, and none but the neighbours given is looked at.
+  Examiner(const Casebook& book, Node belief, std::vector<Node> neighbours, bool everyone)
+      : book_(book), belief_(belief), neighbours_(std::move(neighbours)), everyone_(everyone) {}
+
+  void Run(Budget& budget) {
+    if (book_.readings[belief_].claims.empty() && book_.readings[belief_].cues == claims::Cues{}) return;
+    CheckAlone();
+    for (const Node neighbour : neighbours_) Meet(neighbour);
+    if (!Counts(belief_)) return;
+    // What already conflicts with it outright would only be found again.
+    const auto eligible = [&](Node other) { return Counts(other) && std::ranges::count(opposed_, other) == 0; };
+    std::vector<Node> others;
+    std::ranges::copy_if(neighbours_, std::back_inserter(others), eligible);
+    Deduction deduction = Deduce(book_, belief_, others, !everyone_, eligible, budget.checks);
+    result_.undecided = deduction.undecided;
+    if (deduction.conflict) conflicts_.push_back(*std::move(deduction.conflict));
+    std::ranges::move(BrokenSums(book_, belief_, others), std::back_inserter(conflicts_));
+  }
+
+  bool undecided() const { return result_.undecided; }
+
+  // Each set of beliefs once, and none that only repeats another in other terms.
+  std::vector<std::pair<std::vector<Node>, const Conflict*>> Distinct() const {
+    std::vector<std::pair<std::vector<Node>, const Conflict*>> all;
+    for (const Conflict& conflict : conflicts_) all.emplace_back(Members(book_, conflict), &conflict);
+    decltype(all) kept;
+    for (const auto& [members, conflict] : all) {
+      const bool implied = book_.kind(conflict->testimony[0].belief) == Kind::kAction;
+      const auto repeats = [&, &mine = members](const auto& other) {
+        return std::ranges::includes(mine, other.first) &&
+               (mine == other.first ||
+                (mine.size() > 2 && other.first.size() > 1 && other.second->ground != Ground::kNoise));
+      };
+      const auto expected = [&, &mine = members](const auto& other) {
+        return implied && other.first.size() > mine.size() && std::ranges::includes(other.first, mine);
+      };
+      if (std::ranges::none_of(kept, repeats) && std::ranges::none_of(all, expected))
+        kept.emplace_back(members, conflict);
+    }
+    return kept;
+  }
+
+  Examination Finish(Detail detail) && {
+    auto distinct = Distinct();
+    std::erase_if(distinct, [&](const auto& found) { return book_.dossier.HasContradiction(found.first); });
+    for (const auto& [members, conflict] : distinct) {
+      Finding finding = Judge(book_, *conflict);
+      if (!book_.settings.disabled[static_cast<size_t>(finding.pattern)])
+        result_.findings.push_back(std::move(finding));
+    }
+    std::ranges::sort(result_.findings, [](const Finding& one, const Finding& other) {
+      if (one.severity != other.severity) return one.severity > other.severity;
+      return std::lexicographical_compare(other.beliefs.rbegin(), other.beliefs.rend(), one.beliefs.rbegin(),
+                                          one.beliefs.rend());
+    });
+    if (result_.findings.size() > kMostFindings) {
+      result_.further_conflicts = result_.findings.size() - kMostFindings;
+      result_.findings.resize(kMostFindings);
+    }
+    if (detail == Detail::kForReply) AddNotes(book_, belief_, neighbours_, encounters_, result_);
+    return std::move(result_);
+  }
+
+ private:
+  bool Counts(Node belief) const { return everyone_ || book_.firm(belief); }
+
+  void CheckAlone() {
+    if (!Counts(belief_)) return;
+    for (const claims::Claim& claim : book_.readings[belief_].claims) {
+      const auto breach = claim.atom() != nullptr ? FindBreach(*claim.atom()) : std::nullopt;
+      if (breach) conflicts_.push_back({Ground::kBounds, {{belief_, &claim}}, std::string(breach->law)});
+    }
+    for (const Encounter& encounter : Encounters(book_, belief_, belief_))
+      conflicts_.push_back(FromEncounter(encounter));
+  }
+
+  void Meet(Node other) {
+    const std::vector<Encounter> encounters = Encounters(book_, other, belief_);
+    if (encounters.empty()) return;
+    encounters_.insert(encounters_.end(), encounters.begin(), encounters.end());
+    const auto timing = [&](const Encounter& encounter) {
+      return Together(book_, encounter.earlier, encounter.later, encounter.pinned);
+    };
+    const auto differs = [](const Encounter& encounter) { return encounter.agreement != Agreement::kAgree; };
+    const auto clash = std::ranges::find_if(
+        encounters, [&](const Encounter& encounter) { return differs(encounter) && timing(encounter).together(); });
+    const Encounter& first = clash != encounters.end() ? *clash : encounters[0];
+    const Timing when = timing(first);
+    if (first.agreement == Agreement::kConflict) opposed_.push_back(other);
+    NoteTest(first, when);
+
+    if (!differs(first)) return;
+    if (when.together() && Counts(other) && Counts(belief_)) {
+      conflicts_.push_back(FromEncounter(first));
+    } else if (first.agreement == Agreement::kConflict && when.together()) {
+      result_.disagrees_with.push_back(other);
+    } else if (first.agreement == Agreement::kConflict && first.law.empty() && when.change && !book_.general(other) &&
+               !book_.general(belief_) && book_.moment(other) < book_.moment(belief_)) {
+      result_.outdated.push_back({other, *when.change});
+    }
+  }
+
+  void NoteTest(const Encounter& encounter, const Timing& when) {
+    const Node promise = book_.general(belief_) ? belief_ : encounter.earlier.belief;
+    const Kind kind = book_.kind(promise);
+    const bool afterwards = when.together() || when.comparability == Comparability::kLapsed;
+    if (!afterwards || (kind != Kind::kExpectation && kind != Kind::kAction)) return;
+    if (kind == Kind::kExpectation) result_.tested.push_back(promise);
+    if (encounter.agreement != Agreement::kConflict) result_.met.push_back(promise);
+  }
+
+  const Casebook& book_;
+  Node belief_;
+  std::vector<Node> neighbours_;
+  bool everyone_;
+  std::vector<Encounter> encounters_;
+  std::vector<Node> opposed_;
+  std::vector<Conflict> conflicts_;
+  Examination result_;
+};
+
+}  // namespace
+
+Examination Examine(const Casebook& book, Node belief, Detail detail, Budget& budget) {
+  Examiner examiner(book, belief, book.Neighbours(belief, belief), false);
+  if (book.graph.standing(belief)) examiner.Run(budget);
+  return std::move(examiner).Finish(detail);
+}
+
+bool InConflict(const Casebook& book, std::span<const Node> members, Budget& budget) {
+  Examiner examiner(book, members.back(), {members.rbegin() + 1, members.rend()}, true);
+  examiner.Run(budget);
+  // The action behind an expectation is a member only while it is firm, so the set found may lack it.
+  return examiner.undecided() || std::ranges::any_of(examiner.Distinct(), [&](const auto& found) {
+           return std::ranges::all_of(members, [&](Node member) {
+             return book.kind(member) == Kind::kAction || std::ranges::binary_search(found.first, member);
+           });
+         });
+}
+
+}  // namespace forge::detect

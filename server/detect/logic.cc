@@ -1,0 +1,100 @@
+#include "server/detect/logic.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "server/detect/budgets.h"
+#include "server/detect/problem.h"
+#include "server/detect/timeline.h"
+
+namespace forge::detect {
+namespace {
+
+using claims::Claim;
+using claims::Topic;
+
+bool Relates(const Claim& claim) { return claim.atom() == nullptr; }
+
+// Whether the two have a topic in common, which at least one of them has in a relation.
+bool Linked(const claims::Reading& one, const claims::Reading& other) {
+  for (const Claim& first : one.claims) {
+    for (const Claim& second : other.claims) {
+      if ((!Relates(first) && !Relates(second)) || !first.prominent() || !second.prominent() ||
+          first.written() != second.written())
+        continue;
+      const std::vector<const Topic*> topics = Topics(second);
+      for (const Topic* topic : Topics(first)) {
+        if (std::ranges::any_of(topics, [&](const Topic* twin) { return MayShareVariable(*topic, *twin); }))
+          return true;
+      }
+    }
+  }
+  return false;
+}
+
+bool Pinned(const claims::Reading& reading) {
+  return std::ranges::any_of(reading.claims, [](const Claim& claim) {
+    return std::ranges::any_of(
+        Topics(claim), [](const Topic* topic) { return std::ranges::any_of(topic->scope, &claims::Qualifier::pins); });
+  });
+}
+
+bool IsSum(const Claim& claim) {
+  const auto* equation = std::get_if<claims::Equation>(&claim.body);
+  return equation != nullptr &&
+         (equation->addends.size() > 2 || std::ranges::any_of(equation->addends, &claims::Addend::summed) ||
+          (equation->addends.size() == 2 && equation->addends[1].factor > 0));
+}
+
+// The belief, then the others from latest to earliest.
+std::vector<Node> Group(const Casebook& book, Node belief, std::span<const Node> neighbours, bool widen,
+                        const std::function<bool(Node)>& eligible) {
+  std::vector<Node> group = {belief};
+  const bool pinned = Pinned(book.readings[belief]);
+  for (size_t next = 0; next < group.size() && group.size() <= kLargestGroup; ++next) {
+    const claims::Reading& reading = book.readings[group[next]];
+    std::vector<Node> candidates = next > 0 && widen ? book.Neighbours(group[next], belief) : std::vector<Node>();
+    candidates.insert(candidates.end(), neighbours.begin(), neighbours.end());
+    for (const Node candidate : candidates) {
+      if (group.size() > kLargestGroup || std::ranges::count(group, candidate) > 0 ||
+          !Linked(reading, book.readings[candidate]) || !eligible(candidate))
+        continue;
+      if (Together(book, {candidate}, {belief}, pinned && Pinned(book.readings[candidate])).together())
+        group.push_back(candidate);
+    }
+  }
+  std::ranges::sort(group, std::greater());
+  return group;
+}
+
+}  // namespace
+
+Deduction Deduce(const Casebook& book, Node belief, std::span<const Node> neighbours, bool widen,
+                 const std::function<bool(Node)>& eligible, size_t& checks) {
+  const auto relates = [&](Node node) { return std::ranges::any_of(book.readings[node].claims, Relates); };
+  if (!relates(belief) && std::ranges::none_of(neighbours, relates)) return {};
+  std::vector<Node> group = Group(book, belief, neighbours, widen, eligible);
+  Deduction deduction{.undecided = group.size() > kLargestGroup};
+  if (group.size() == 1 && book.readings[belief].claims.size() == 1) return deduction;
+  const Problem problem = Formulate(book, group);
+  const auto asserting = std::ranges::count_if(problem.claims, [](const auto& used) { return !used.empty(); });
+  if (problem.claims[0].empty() || (asserting == 1 && problem.claims[0].size() == 1)) return deduction;
+
+  const Verdict verdict = FindCore(problem.premises, problem.laws, checks);
+  deduction.undecided = deduction.undecided || verdict.unknown;
+  Conflict conflict{.ground = Conflict::Ground::kLogic,
+                    .reason = "no values satisfy all of these, though some do once any one belief is left out"};
+  bool related = false;
+  for (auto member = verdict.core.rbegin(); member != verdict.core.rend(); ++member) {
+    for (const Claim* claim : problem.claims[*member]) {
+      conflict.testimony.push_back({group[*member], claim});
+      related = related || Relates(*claim);
+      if (IsSum(*claim)) conflict.ground = Conflict::Ground::kSum;
+    }
+  }
+  if (conflict.ground == Conflict::Ground::kSum) conflict.reason = "the parts do not add up";
+  if (related) deduction.conflict = std::move(conflict);
+  return deduction;
+}
+
+}  // namespace forge::detect

@@ -1,0 +1,187 @@
+#include "server/detect/notes.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "server/claims/alignment.h"
+#include "server/claims/notation.h"
+#include "server/detect/conflict.h"
+#include "server/detect/timeline.h"
+
+namespace forge::detect {
+namespace {
+
+using claims::Claim;
+using claims::Topic;
+
+constexpr size_t kMostRelated = 3;
+constexpr size_t kMostAgreeing = 3;
+constexpr double kRelatedSimilarity = 0.3;
+
+size_t EditDistance(std::string_view one, std::string_view other) {
+  std::vector<size_t> row(other.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : one) {
+    size_t diagonal = row[0]++;
+    for (size_t at = 1; at < row.size(); ++at) {
+      diagonal = std::exchange(row[at],
+                               std::min({row[at] + 1, row[at - 1] + 1, diagonal + (letter == other[at - 1] ? 0 : 1)}));
+    }
+  }
+  return row.back();
+}
+
+// A slip of the pen, or the same words in another order or with other separators.
+bool Resembles(const Topic& one, const Topic& other) {
+  constexpr size_t kLongestCompared = 80;
+  const claims::Overlap overlap = claims::Measure({.terms = one.terms}, {.terms = other.terms});
+  if (overlap.shared >= 1 && overlap.first.all() + overlap.second.all() == 0) return true;
+  const size_t size = std::max(one.name.size(), other.name.size());
+  return size >= 4 && size <= kLongestCompared && EditDistance(one.name, other.name) <= (size >= 10 ? 2 : 1);
+}
+
+std::string CloseName(const Casebook& book, const Topic& topic, std::span<const Node> neighbours) {
+  for (const Node neighbour : neighbours) {
+    for (const Claim& claim : book.readings[neighbour].claims) {
+      for (const Topic* known : claim.written() ? Topics(claim) : std::vector<const Topic*>()) {
+        if (Resembles(topic, *known))
+          return Print(Topic{.name = known->name, .statistic = known->statistic, .percentile = known->percentile});
+      }
+    }
+  }
+  return "";
+}
+
+std::string Ids(const Casebook& book, std::span<const Node> beliefs) {
+  std::string ids;
+  for (const Node belief : beliefs) ids += fmt::format("{}{}", ids.empty() ? "" : ", ", book.dossier.id(belief));
+  return ids;
+}
+
+ClaimNote NoteOn(const Casebook& book, Testimony own, std::span<const Node> neighbours,
+                 std::span<const Encounter> encounters) {
+  const Claim& claim = *own.claim;
+  ClaimNote note{.text = Print(claim), .written = claim.written(), .new_name = claim.atom() != nullptr};
+  for (const Encounter& encounter : encounters) {
+    if (encounter.later.claim != &claim) continue;
+    note.new_name = false;
+    const Node other = encounter.earlier.belief;
+    if (encounter.agreement == claims::Agreement::kAgree && note.agrees_with.size() < kMostAgreeing &&
+        std::ranges::count(note.agrees_with, other) == 0)
+      note.agrees_with.push_back(other);
+  }
+  if (!claim.written()) {
+    note.span = Span(book, own);
+    note.rule = RuleName(claim.rule);
+    return note;
+  }
+  const std::vector<const Topic*> topics = Topics(claim);
+  const auto fresh =
+      std::ranges::find_if(topics, [&](const Topic* topic) { return !book.index.KnowsName(*topic, own.belief); });
+  note.new_name = fresh != topics.end();
+  if (note.new_name) note.did_you_mean = CloseName(book, **fresh, neighbours);
+  return note;
+}
+
+std::string Sentence(const Casebook& book, const ClaimNote& note) {
+  std::string sentence = (note.written ? "claims " : "read as ") + note.text;
+  if (!note.agrees_with.empty()) sentence += "; agrees with " + Ids(book, note.agrees_with);
+  if (note.new_name && note.written) sentence += "; new name, compared with nothing";
+  if (!note.did_you_mean.empty()) sentence += "; did you mean " + note.did_you_mean + "?";
+  return sentence;
+}
+
+void AddSentences(const Casebook& book, Node belief, Examination& examination) {
+  const claims::Reading& reading = book.readings[belief];
+  std::vector<std::string>& notes = examination.notes;
+  if (book.kind(belief) == Kind::kAction) {
+    notes.emplace_back(reading.read_only         ? "taken as read-only"
+                       : reading.affects.empty() ? "taken as a change to anything"
+                                                 : "taken as a change to what it affects");
+  } else if (examination.claims.empty()) {
+    notes.emplace_back(reading.noncommittal ? "no claim read: questions, hedges and plans assert nothing"
+                                            : "no claim read");
+  }
+  for (const ClaimNote& note : examination.claims) notes.push_back(Sentence(book, note));
+  for (const Outdating& outdating : examination.outdated) {
+    notes.push_back(fmt::format("differs from {}, which is outdated by {}", book.dossier.id(outdating.observation),
+                                book.dossier.id(outdating.action)));
+  }
+  for (const Node promise : examination.met) {
+    if (promise != belief && book.kind(promise) == Kind::kExpectation)
+      notes.push_back(fmt::format("meets {}", book.dossier.id(promise)));
+  }
+  if (!book.firm(belief))
+    notes.push_back(fmt::format("under the threshold of {}, so it opens no contradiction", book.settings.threshold));
+  if (!examination.disagrees_with.empty()) notes.push_back("disagrees with " + Ids(book, examination.disagrees_with));
+  if (examination.undecided)
+    notes.emplace_back("unknown whether it fits every sum and ordering: the solver reached its limit");
+}
+
+bool AboutDifferentThings(const claims::Reading& one, const claims::Reading& other) {
+  bool different = false;
+  for (const Claim& first : one.claims) {
+    for (const Claim& second : other.claims) {
+      if (first.atom() == nullptr || second.atom() == nullptr || first.written() != second.written() ||
+          !first.prominent() || !second.prominent())
+        continue;
+      const claims::Overlap overlap = Measure(first.atom()->topic, second.atom()->topic);
+      const bool named = overlap.first.names > 0 && overlap.second.names > 0;
+      const bool twins = overlap.shared >= 1 && overlap.first.all() == 1 && overlap.second.all() == 1 &&
+                         overlap.first.verbs + overlap.second.verbs == 0 && first.atom()->value.index() == 1;
+      if (!overlap.clash && !named && !twins) return false;
+      different = true;
+    }
+  }
+  return different;
+}
+
+Comparability Skipped(const Casebook& book, Node earlier, Node later) {
+  const claims::Reading& first = book.readings[earlier];
+  const claims::Reading& second = book.readings[later];
+  const auto silent = [&](Node belief) {
+    return book.kind(belief) == Kind::kAction || book.readings[belief].noncommittal;
+  };
+  if (silent(earlier) || silent(later)) return Comparability::kAssertsNothing;
+  if (book.dossier.ShareContradiction(earlier, later)) return Comparability::kAlreadyDecided;
+  if (const Timing timing = Together(book, {earlier}, {later}, false); !timing.together()) return timing.comparability;
+  return AboutDifferentThings(first, second) ? Comparability::kDifferentThings : Comparability::kUndecided;
+}
+
+}  // namespace
+
+double Similarity(const Casebook& book, Node one, Node other) {
+  const std::vector<std::string>& first = book.readings[one].words;
+  const std::vector<std::string>& second = book.readings[other].words;
+  const auto shared =
+      std::ranges::count_if(first, [&](const std::string& word) { return std::ranges::binary_search(second, word); });
+  return shared == 0 ? 0 : 2.0 * static_cast<double>(shared) / static_cast<double>(first.size() + second.size());
+}
+
+Comparability Compare(const Casebook& book, Node one, Node other) {
+  const auto [earlier, later] = std::minmax(one, other);
+  if (!book.firm(one) || !book.firm(other)) return Comparability::kBelowThreshold;
+  const Comparability skipped = Skipped(book, earlier, later);
+  if (skipped != Comparability::kUndecided) return skipped;
+  return Encounters(book, earlier, later).empty() ? Comparability::kUndecided : Comparability::kAlreadyDecided;
+}
+
+void AddNotes(const Casebook& book, Node belief, std::span<const Node> neighbours,
+              std::span<const Encounter> encounters, Examination& examination) {
+  for (const Claim& claim : book.readings[belief].claims) {
+    if (claim.prominent()) examination.claims.push_back(NoteOn(book, {belief, &claim}, neighbours, encounters));
+  }
+  for (const Node other : neighbours) {
+    if (examination.related.size() == kMostRelated) break;
+    const bool decided =
+        std::ranges::any_of(encounters, [&](const Encounter& encounter) { return encounter.earlier.belief == other; });
+    if (!decided && Similarity(book, belief, other) >= kRelatedSimilarity &&
+        Skipped(book, other, belief) == Comparability::kUndecided)
+      examination.related.push_back(other);
+  }
+  AddSentences(book, belief, examination);
+}
+
+}  // namespace forge::detect

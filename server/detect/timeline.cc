@@ -1,0 +1,142 @@
+#include "server/detect/timeline.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "server/claims/alignment.h"
+#include "server/detect/budgets.h"
+#include "server/detect/pairs.h"
+
+namespace forge::detect {
+namespace {
+
+using claims::Term;
+using claims::Topic;
+
+// The latest standing change between two moments that passes the test. Past the cap, any change does.
+template <typename Test>
+std::optional<Node> FindChange(const Casebook& book, double from, double to, Test test) {
+  auto change = std::ranges::lower_bound(book.changes, to, {}, [](Node action) { return static_cast<double>(action); });
+  for (size_t seen = 0; change != book.changes.begin() && *--change > from; ++seen) {
+    if (book.graph.standing(*change) && (seen >= kMostChanges || test(*change))) return *change;
+  }
+  return std::nullopt;
+}
+
+template <typename Test>
+bool AnyTopic(const Casebook& book, Testimony about, Test test) {
+  const auto has = [&](const claims::Claim& claim) {
+    return std::ranges::any_of(Topics(claim), [&](const Topic* topic) { return test(*topic); });
+  };
+  return about.claim != nullptr ? has(*about.claim) : std::ranges::any_of(book.readings[about.belief].claims, has);
+}
+
+bool Telling(const Term& term) {
+  return term.sort != Term::Sort::kVague && term.sort != Term::Sort::kPart && term.slot != Term::Slot::kSource;
+}
+
+bool Says(const claims::Reading& reading, const Term& term) {
+  return std::ranges::binary_search(
+      reading.words, std::string_view(term.word).substr(term.word.starts_with('!') ? 1 : 0), std::less<>());
+}
+
+// "cache" covers cache.size, and any prose that speaks of the cache.
+bool Affects(const Casebook& book, const Topic& name, Testimony about) {
+  return AnyTopic(book, about, [&](const Topic& topic) {
+    if (Measure(name, topic).clash) return false;
+    if (topic.written && !name.name.empty()) return topic.name == name.name || topic.name.starts_with(name.name + ".");
+    if (name.terms.empty()) return topic.statistic == name.statistic;
+    return std::ranges::any_of(name.terms, [&](const Term& term) { return Says(book.readings[about.belief], term); });
+  });
+}
+
+bool NamesAmongAffected(const Casebook& book, Node action, Testimony about) {
+  return std::ranges::any_of(book.readings[action].affects,
+                             [&](const Topic& name) { return Affects(book, name, about); });
+}
+
+// Whether the action sets the very thing claimed. Words are enough: a missed lapse would be a false alarm.
+bool Sets(const Casebook& book, Node action, Testimony about) {
+  if (NamesAmongAffected(book, action, about) ||
+      !Encounters(book, std::min(action, about.belief), std::max(action, about.belief)).empty())
+    return true;
+  const claims::Reading& done = book.readings[action];
+  return done.affects.empty() && AnyTopic(book, about, [&](const Topic& topic) {
+           const auto telling = std::ranges::count_if(topic.terms, Telling);
+           const auto said =
+               std::ranges::count_if(topic.terms, [&](const Term& term) { return Telling(term) && Says(done, term); });
+           return said > 0 && 3 * said >= 2 * telling;
+         });
+}
+
+// Whether an observation before `end` has been compared with what an expectation or an action promised.
+bool Tested(const Casebook& book, Node promise, double start, Node end) {
+  std::vector<Node> followers;
+  book.index.AppendFollowers(promise, book.readings[promise], true, followers);
+  std::ranges::sort(followers);
+  followers.erase(std::unique(followers.begin(), followers.end()), followers.end());
+  return std::ranges::any_of(followers, [&](Node observation) {
+    return observation < end && !book.general(observation) && book.graph.standing(observation) &&
+           book.moment(observation) > start && !Encounters(book, promise, observation).empty();
+  });
+}
+
+Timing Lapsed(std::optional<Node> change) { return change ? Timing{Comparability::kLapsed, change} : Timing{}; }
+
+Timing Promised(const Casebook& book, Testimony promise, Node observation, bool pinned) {
+  const bool expectation = book.kind(promise.belief) == Kind::kExpectation;
+  const double start = expectation ? ActionBehind(book, promise.belief).value_or(promise.belief) : promise.belief;
+  const double end = book.moment(observation);
+  if (book.general(observation)) return {Comparability::kAssertsNothing};
+  if (end < start)
+    return {Comparability::kSeparatedByChange, expectation ? ActionBehind(book, promise.belief) : promise.belief};
+  if (pinned) return {};
+  const double made = promise.belief;
+  if (const auto setter = FindChange(book, made, end, [&](Node action) { return Sets(book, action, promise); }))
+    return Lapsed(setter);
+  const auto change = ChangeBetween(book, made, end, promise);
+  return Lapsed(change && Tested(book, promise.belief, start, *change) ? change : std::nullopt);
+}
+
+bool Promises(Kind kind) { return kind == Kind::kExpectation || kind == Kind::kAction; }
+
+}  // namespace
+
+std::optional<Node> ChangeBetween(const Casebook& book, double from, double to, Testimony about) {
+  return FindChange(book, from, to, [&](Node action) {
+    return book.readings[action].affects.empty() || NamesAmongAffected(book, action, about);
+  });
+}
+
+std::optional<Node> ActionBehind(const Casebook& book, Node expectation) {
+  std::optional<Node> latest;
+  for (const graph::Edge& edge : book.graph.premises(expectation)) {
+    if (book.kind(edge.target) == Kind::kAction && edge.target < expectation && book.graph.standing(edge.target))
+      latest = std::max(latest.value_or(0), edge.target);
+  }
+  return latest
+             ? latest
+             : FindChange(book, book.moment(expectation) - kRecentBeliefs - 1, expectation, [](Node) { return true; });
+}
+
+Timing Together(const Casebook& book, Testimony one, Testimony other, bool pinned) {
+  if (one.belief == other.belief) return {};
+  if (Promises(book.kind(one.belief))) return Promised(book, one, other.belief, pinned);
+  if (Promises(book.kind(other.belief))) return Promised(book, other, one.belief, pinned);
+  if (pinned) return {};
+  if (book.moment(one.belief) > book.moment(other.belief)) std::swap(one, other);
+  const double from = book.moment(one.belief);
+  const double to = book.moment(other.belief);
+  if (!book.general(one.belief)) {
+    const auto change = ChangeBetween(book, from, to, one);
+    return change ? Timing{Comparability::kSeparatedByChange, change} : Timing{};
+  }
+  const bool inference = book.kind(one.belief) == Kind::kInference;
+  return Lapsed(FindChange(book, from, to, [&](Node action) {
+    const auto premises = book.graph.premises(action);
+    return (inference && std::ranges::find(premises, one.belief, &graph::Edge::target) != premises.end()) ||
+           Sets(book, action, one);
+  }));
+}
+
+}  // namespace forge::detect

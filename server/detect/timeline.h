@@ -1,0 +1,26 @@
+// The time rules: whether what one belief claimed still held when another was made.
+#pragma once
+
+#include <optional>
+
+#include "server/detect/casebook.h"
+
+namespace forge::detect {
+
+struct Timing {
+  Comparability comparability = Comparability::kUndecided;  // Else kSeparatedByChange, kLapsed or kAssertsNothing.
+  std::optional<Node> change;                               // The action that came between them.
+
+  bool together() const { return comparability == Comparability::kUndecided; }
+};
+
+// The two may come in either order. With no claim, the answer is for the belief as a whole.
+Timing Together(const Casebook& book, Testimony one, Testimony other, bool pinned);
+
+// The action that an expectation is about: its premise or, when it names none, the change just before it.
+std::optional<Node> ActionBehind(const Casebook& book, Node expectation);
+
+// The latest standing action between two moments that can have changed what the claim is about.
+std::optional<Node> ChangeBetween(const Casebook& book, double from, double to, Testimony about);
+
+}  // namespace forge::detect
