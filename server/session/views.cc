@@ -220,7 +220,7 @@ void ViewAnalysis(const State& state, Node belief, const detect::Examination& ex
     view->add_outdates(IdOf(state, outdating.observation));
   }
   for (const Node met : examination.met) {
-    if (state.graph().kind(met) == graph::Kind::kExpectation) view->add_meets(IdOf(state, met));
+    if (met != belief && state.graph().kind(met) == graph::Kind::kExpectation) view->add_meets(IdOf(state, met));
   }
   view->set_below_threshold(!state.firm(belief));
   view->set_unopened_conflicts(unopened);
