@@ -21,7 +21,7 @@ std::optional<std::filesystem::path> FolderFrom(const char* variable) {
 
 absl::StatusOr<std::filesystem::path> PrivateRuntimeDir() {
   const auto base = FolderFrom("XDG_RUNTIME_DIR");
-  const std::string folder = base ? (*base / "forge").string() : "/tmp/forge-" + std::to_string(geteuid());
+  std::string folder = base ? (*base / "forge").string() : "/tmp/forge-" + std::to_string(geteuid());
   struct stat info{};
   if ((mkdir(folder.c_str(), S_IRWXU) != 0 && errno != EEXIST) || lstat(folder.c_str(), &info) != 0) {
     return absl::ErrnoToStatus(errno, "cannot create " + folder + " (set XDG_RUNTIME_DIR to a folder of your own)");

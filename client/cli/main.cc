@@ -16,7 +16,6 @@ std::string Explain(const absl::Status& failure, const client::ErrorDetails& det
   if (!details.unsettled_request_id.empty()) {
     message += "; the write may have happened, so repeat it with --request-id " + details.unsettled_request_id;
   }
-  if (details.reason == v1::ERROR_REASON_SESSION_NOT_FOUND) message += " (forge-client session list)";
   if (details.reason == v1::ERROR_REASON_BAD_TOKEN) message += " (--token-file FILE, or FORGE_TOKEN)";
   return Escape(message);
 }

@@ -126,7 +126,8 @@ absl::Status Delete(Context& context, v1::DeleteSessionRequest request) {
   if (!found->sessions().empty() && found->sessions(0).name() == request.session()) {
     request.set_uid(found->sessions(0).uid());
   } else if (!context.Has("--request-id")) {
-    return client::WithDetails(absl::NotFoundError("there is no session " + input::Quote(request.session())),
+    return client::WithDetails(absl::NotFoundError("there is no session " + input::Quote(request.session()) +
+                                                   "; `forge-client session list` shows those there are"),
                                {.reason = v1::ERROR_REASON_SESSION_NOT_FOUND});
   }
   return context.Show(request, context.client().Call(request), PrintDeleted);
