@@ -53,16 +53,20 @@ absl::StatusOr<std::unique_ptr<Disk>> Disk::Acquire(const fs::path& folder,
 Disk::Disk(fs::path folder, File lock, std::unique_ptr<rocksdb::Env> env)
     : folder_(std::move(folder)), path_(DatabasePath(folder_)), lock_(std::move(lock)), env_(std::move(env)) {}
 
-// Picks up where a crash left off, and never opens a database that has held a record unchecked.
+// The database gets its name only once it has its mark, so one without a mark is somebody else's.
 absl::Status Disk::Initialize() {
-  if (!fs::exists(MarkPath(path_))) {
-    STORAGE_RETURN_IF_ERROR(CreatePrivateFolder(path_));
+  if (!fs::exists(path_)) {
+    const fs::path draft = DraftPath(folder_);
+    fs::remove_all(draft);
+    STORAGE_RETURN_IF_ERROR(CreatePrivateFolder(draft));
     rocksdb::Options options = DatabaseOptions(env_.get());
     options.create_if_missing = true;
-    STORAGE_RETURN_IF_ERROR(OpenDatabase(options, path_, Access::kReadWrite).status());
-    STORAGE_RETURN_IF_ERROR(WriteMark(path_, Mark::At(0)));
+    STORAGE_RETURN_IF_ERROR(OpenDatabase(options, draft, Access::kReadWrite).status());
+    STORAGE_RETURN_IF_ERROR(WriteMark(draft, Mark::At(0)));
+    return InstallDraft(folder_);
   }
-  return WriteFormat(folder_);
+  if (fs::exists(MarkPath(path_))) return WriteFormat(folder_);
+  return absl::FailedPreconditionError(fmt::format("{} is not Forge's; choose another data folder", path_.string()));
 }
 
 absl::StatusOr<Survivors> Disk::Reopen(const Notify& notify) {

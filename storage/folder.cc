@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <cerrno>
+#include <cstdio>
+
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
 #include "storage/status.h"
@@ -15,6 +18,13 @@ constexpr char kFormatFile[] = "FORMAT";
 constexpr char kFormatPrefix[] = "forge data format ";
 
 }  // namespace
+
+absl::Status InstallDraft(const fs::path& folder) {
+  const fs::path database = DatabasePath(folder);
+  if (::rename(DraftPath(folder).c_str(), database.c_str()) != 0) return FileError(errno, "create", database);
+  STORAGE_RETURN_IF_ERROR(SyncPath(folder));
+  return WriteFormat(folder);
+}
 
 absl::StatusOr<File> LockFolder(const fs::path& folder) {
   STORAGE_RETURN_IF_ERROR(CreatePrivateFolder(folder));

@@ -15,6 +15,11 @@ inline constexpr int kFormatVersion = 1;
 // A data folder holds FORMAT, LOCK and the database's own folder.
 inline std::filesystem::path DatabasePath(const std::filesystem::path& folder) { return folder / "db"; }
 
+// A new database is made under this name, so that no daemon ever starts on half of one. InstallDraft gives it its
+// proper name, and completes the folder.
+inline std::filesystem::path DraftPath(const std::filesystem::path& folder) { return folder / "db.forge-draft"; }
+absl::Status InstallDraft(const std::filesystem::path& folder);
+
 // Creates a data folder if it is missing, and locks it.
 absl::StatusOr<File> LockFolder(const std::filesystem::path& folder);
 

@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <cerrno>
-
 #include "storage/check.h"
 #include "storage/folder.h"
 #include "storage/maintenance.h"
@@ -17,17 +15,13 @@ absl::Status Restore(const std::string& backup, const std::string& directory) {
 
   const absl::StatusOr<File> lock = LockFolder(directory);
   STORAGE_RETURN_IF_ERROR(lock.status());
-  const std::filesystem::path database = DatabasePath(directory);
-  if (std::filesystem::exists(database)) {
+  if (std::filesystem::exists(DatabasePath(directory))) {
     return absl::FailedPreconditionError(
         fmt::format("{} already holds data; move it aside, or restore into another folder", directory));
   }
-  // Under another name until it is whole, so that no daemon ever starts on half a copy.
-  const std::filesystem::path draft = database.string() + ".new";
-  std::filesystem::remove_all(draft);
-  STORAGE_RETURN_IF_ERROR(CopyFolder(DatabasePath(backup), draft));
-  if (::rename(draft.c_str(), database.c_str()) != 0) return FileError(errno, "create", database);
-  return WriteFormat(directory);
+  std::filesystem::remove_all(DraftPath(directory));
+  STORAGE_RETURN_IF_ERROR(CopyFolder(DatabasePath(backup), DraftPath(directory)));
+  return InstallDraft(directory);
 }
 
 }  // namespace forge::storage

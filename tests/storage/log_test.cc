@@ -135,6 +135,15 @@ TEST_F(LogTest, TheFolderIsPrivate) {
   EXPECT_EQ(fs::status(folder_ / "db").permissions(), fs::perms::owner_all);
 }
 
+TEST_F(LogTest, AnotherProgramsDbFolderIsLeftAlone) {
+  const std::filesystem::path project = scratch_.path() / "project";
+  std::filesystem::create_directories(project / "db");
+  const std::string theirs = scratch_.Write("project/db/000001.log", "theirs");
+  EXPECT_THAT(Open(project), FailsWith(absl::StatusCode::kFailedPrecondition, "is not Forge's"));
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(project / "db"), {}), 1);
+  EXPECT_EQ(testing::ReadFile(theirs), "theirs");
+}
+
 TEST_F(LogTest, ASecondOpenerIsToldWhoHasTheFolder) {
   EXPECT_THAT(OpenLog({.directory = folder_}).status(),
               FailsWith(kFailedPrecondition, "in use by another forge-server (process " + std::to_string(getpid())));
