@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "server/claims/text.h"
+
 namespace forge::claims {
 namespace {
 
@@ -19,6 +21,10 @@ constexpr size_t kMostTerms = 256;
 
 bool Opposed(std::string_view one, std::string_view other) {
   return one.size() == other.size() + 1 && one[0] == '!' && one.substr(1) == other;
+}
+
+bool IsCommand(const Term& name) {
+  return name.word.find(' ') != std::string::npos && name.word.find_first_of("(=<>") == std::string::npos;
 }
 
 bool InScope(const Topic& topic, std::string_view word) {
@@ -42,6 +48,7 @@ class Side {
         return seen.sort != Sort::kPart && seen.word == term.word;
       });
       if (!repeated) shared_ += weight;
+      if (weight >= 1 && Displaced(term)) ++surplus_.displaced;
     }
     for (const Qualifier& qualifier : own.scope) MatchQualifier(qualifier);
     for (size_t at = 0; at < size_; ++at) {
@@ -84,6 +91,30 @@ class Side {
     return !matched_[at] && term.sort != Sort::kPart && term.sort != Sort::kVague && term.slot != Slot::kExcepted;
   }
 
+  bool Displaced(const Term& term) const {
+    const bool has_verb = std::ranges::count(own_.terms, Slot::kSubject, &Term::slot) > 0 &&
+                          std::ranges::count(other_.terms, Slot::kSubject, &Term::slot) > 0;
+    const auto part = [&](Slot slot) {
+      return slot == Slot::kVerb || (slot == Slot::kSubject && !has_verb) ? Slot::kObject : slot;
+    };
+    return term.slot <= Slot::kObject && !InScope(other_, term.word) &&
+           std::ranges::none_of(other_.terms, [&](const Term& twin) {
+             return twin.word == term.word && part(twin.slot) == part(term.slot);
+           });
+  }
+
+  // Whether the other has a name of which this word is a piece. Only a command has other names for pieces.
+  bool InOtherName(const Term& term) const {
+    const Term* name = nullptr;
+    for (const Term& other : other_.terms) {
+      if (other.sort != Sort::kPart) name = &other;
+      if (other.sort == Sort::kPart && other.word == term.word &&
+          (term.sort != Sort::kName || name == nullptr || IsCommand(*name) || std::ranges::all_of(term.word, IsLower)))
+        return true;
+    }
+    return false;
+  }
+
   bool Modified(uint8_t phrase) const {
     for (size_t at = 0; at < size_; ++at) {
       if (own_.terms[at].phrase == phrase && Unmatched(at)) return true;
@@ -113,7 +144,10 @@ class Side {
       if (other.sort != Sort::kPart && (Opposed(term.word, other.word) || Opposed(other.word, term.word)))
         clash_ = true;
     }
-    if (OtherSays(term.word, true)) return std::min(weight, 1.0);
+    if (InOtherName(term)) {
+      surplus_.loose += term.sort == Sort::kVague ? 0 : 1;
+      return std::min(weight, 1.0);
+    }
     // Parts answer only to whole words, or `user_events` would be `user_events_daily`.
     int parts = 0;
     int said = 0;
@@ -121,13 +155,15 @@ class Side {
     for (++at; at < size_ && own_.terms[at].sort == Sort::kPart; ++at) {
       const std::string& part = own_.terms[at].word;
       ++parts;
-      if (!OtherSays(part, false)) continue;
-      ++said;
-      const auto whole = std::ranges::find(other_.terms, part, &Term::word);
-      command = command ||
-                (whole != other_.terms.end() && whole->sort == Sort::kName && term.word.find(' ') != std::string::npos);
+      const auto whole = std::ranges::find_if(
+          other_.terms, [&](const Term& other) { return other.sort != Sort::kPart && other.word == part; });
+      const bool named = whole != other_.terms.end() && whole->sort == Sort::kName;
+      command = command || (named && IsCommand(term));
+      if (whole != other_.terms.end() ? !named : InScope(other_, part)) ++said;
     }
-    return said > 0 && (!name || command || 2 * said >= parts) ? std::min(said, 2) : 0;
+    if (!command && (said == 0 || (name && 5 * said < 3 * parts))) return 0;
+    ++surplus_.loose;
+    return std::clamp(said, 1, 2);
   }
 
   void MatchQualifier(const Qualifier& qualifier) {
@@ -199,13 +235,13 @@ Overlap Measure(const Topic& first, const Topic& second) {
   const Surplus& b = other.surplus();
   const auto place = [](const Surplus& surplus) { return surplus.names + surplus.settings + surplus.qualifiers > 0; };
   const auto thing = [](const Surplus& surplus) { return surplus.names + surplus.narrowing + surplus.nouns > 0; };
-  return {
-      .shared = std::min(one.shared(), other.shared()),
-      .first = a,
-      .second = b,
-      .clash = one.clash() || other.clash() || (one.Reverses() && other.Reverses()),
-      .parallel = (place(a) && place(b)) || (thing(a) && thing(b)) || (a.verbs > 0 && b.verbs > 0) || one.Rivals(other),
-      .pinned = one.pinned() || other.pinned()};
+  return {.shared = std::min(one.shared(), other.shared()),
+          .first = a,
+          .second = b,
+          .clash = one.clash() || other.clash() || (one.Reverses() && other.Reverses()),
+          .rivals = (a.names + a.qualifiers > 0 && b.names + b.qualifiers > 0) || one.Rivals(other),
+          .parallel = (place(a) && place(b)) || (thing(a) && thing(b)) || (a.verbs > 0 && b.verbs > 0),
+          .pinned = one.pinned() || other.pinned()};
 }
 
 double Doubt(const Overlap& overlap, Latitude latitude) {
@@ -213,19 +249,19 @@ double Doubt(const Overlap& overlap, Latitude latitude) {
   const double first = Weight(overlap.first);
   const double second = Weight(overlap.second);
   if (first + second == 0) return 0;
-  if (overlap.parallel || overlap.shared == 0) return kInfinity;
+  if (overlap.rivals || overlap.shared == 0 || (overlap.parallel && latitude != Latitude::kWide)) return kInfinity;
   constexpr double kInstance = 0.35;  // What the details of an instance count for, against a general claim.
   switch (latitude) {
     case Latitude::kNarrow:
-      return (first + second) / (0.3 * overlap.shared);
+      return (first + second) / (0.55 * overlap.shared);
     case Latitude::kFirstCovers:
-      return (first + kInstance * second) / (0.45 * overlap.shared);
+      return (first + kInstance * second) / (0.7 * overlap.shared);
     case Latitude::kSecondCovers:
-      return (kInstance * first + second) / (0.45 * overlap.shared);
+      return (kInstance * first + second) / (0.7 * overlap.shared);
     case Latitude::kWide:
       break;
   }
-  return (first + second) / (0.4 + overlap.shared);
+  return (first + second) / (overlap.parallel ? 0.7 * overlap.shared : 0.6 + overlap.shared);
 }
 
 bool SameWrittenThing(const Topic& first, const Topic& second) {

@@ -16,6 +16,8 @@ struct Surplus {
   int settings = 0;
   int qualifiers = 0;
   int sources = 0;
+  int loose = 0;          // Names that the other has only in pieces.
+  int displaced = 0;      // Shared words that play another part there, such as a subject that is its setting.
   bool contrast = false;  // It has a contrasting word, or holds only under a condition.
 
   int core() const { return names + narrowing + nouns + verbs; }
@@ -27,7 +29,8 @@ struct Overlap {
   Surplus first;
   Surplus second;
   bool clash = false;     // They name different members of one kind: layer 2 and layer 3.
-  bool parallel = false;  // Each has its own word in the same place: the client's timeout and the server's.
+  bool rivals = false;    // Each has its own name, or its own modifier for a shared word: read and connect timeouts.
+  bool parallel = false;  // Each has its own word in the same part of the sentence.
   bool pinned = false;    // Both name the same run, commit or time.
 };
 

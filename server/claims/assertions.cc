@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "server/claims/notation.h"
@@ -30,6 +31,14 @@ bool Under(const Figure& figure, std::string_view preposition) {
 }
 bool Marks(const Word& word, Statistic statistic) { return word.spelt->statistic == statistic; }
 
+// The count in "all 14 jobs passed" and "one request took 47 s" only says how many are spoken of.
+bool Incidental(const Figure& figure, const Clause& clause) {
+  const bool count = figure.word->quantity->amount.unit.empty() && figure.counted != nullptr && figure.key == nullptr &&
+                     !figure.after_verb;
+  return count && (clause.quantifier == Quantifier::kEvery ||
+                   (figure.word->text == "1" && figure.preposition == nullptr && clause.figures.size() > 1));
+}
+
 // How likely the figure is to be what the clause is about, as opposed to its circumstances. 0 rules it out.
 int Prominence(const Figure& figure, const Clause& clause) {
   const Quantity& quantity = *figure.word->quantity;
@@ -42,6 +51,12 @@ int Prominence(const Figure& figure, const Clause& clause) {
     return stated && quantity.amount.unit == kTimeOfDay ? 1 : 0;
   }
   if (figure.key != nullptr && ManyValued(clause)) return 0;
+  if (!figure.after_verb && clause.verb != nullptr &&
+      (figure.counted == nullptr
+           ? figure.word > clause.words.data() && figure.word[-1].Is(kDeterminer) && !figure.word[-1].Is(kEvery)
+           : Incidental(figure, clause)))
+    return 0;
+  if (quantity.amount.unit == kVersion && figure.after_verb && !VerbIs(clause, kOutcome)) return 3;
   if (figure.describes && (!figure.after_verb || figure.preposition != nullptr) &&
       (figure.counted == nullptr || !figure.counted->Is(kAttribute)))
     return 0;
@@ -72,8 +87,8 @@ bool MeansVersion(const Figure& figure, const Clause& clause) {
     return true;
   const Word* key = figure.key;
   return key != nullptr && key + 1 == figure.word && !quantity.amount.exact && !key->Is(kAttribute) &&
-         Marks(*key, Statistic::kNone) && (key->capital || key->kind == Word::Kind::kName) &&
-         key != clause.words.data();
+         Marks(*key, Statistic::kNone) && !key->Is(kVague) && key->ending == Word::Ending::kNone &&
+         key->unit == nullptr && (key->capital || key->parts.empty());
 }
 
 Draft MakeDraft(Atom atom, Rule rule, const Word* value) { return {{.body = std::move(atom), .rule = rule}, value}; }
@@ -125,7 +140,9 @@ void FitStatistic(const Amount& amount, Topic& topic) {
   const bool place = amount.unit == kTimeOfDay || (amount.exact && amount.unit.empty());
   const bool timing = topic.statistic == Statistic::kStart || topic.statistic == Statistic::kEnd;
   const bool fraction = amount.unit.empty() && (amount.percent || !amount.exact);
-  if ((timing && !place) || (topic.statistic == Statistic::kFraction && !fraction)) topic.statistic = Statistic::kNone;
+  if ((timing && !place) || (topic.statistic == Statistic::kFraction && !fraction) ||
+      (amount.unit == kVersion && topic.statistic == Statistic::kUsed))
+    topic.statistic = Statistic::kNone;
 }
 
 // "55% of the requests" shares a whole with others. "55% of its memory" has a whole of its own.
@@ -137,28 +154,55 @@ bool IsShare(const Figure& figure, const Clause& clause) {
          });
 }
 
+void ApplyUnit(const Unit& unit, Quantity& quantity) {
+  quantity.amount.low *= unit.factor;
+  quantity.amount.high *= unit.factor;
+  quantity.amount.unit = unit.base;
+  quantity.amount.binary = unit.binary;
+  quantity.spelt = fmt::format("{} {}", quantity.amount.low, unit.base);
+}
+
+// A 16-bit field holds nothing above 65535.
+std::optional<Draft> WidthLimit(const Quantity& width, Topic topic) {
+  const double bits = width.amount.low * 8;
+  if (!width.spelt.ends_with(" bit") || width.relation != Operator::kEqual || bits < 2 || bits > 32)
+    return std::nullopt;
+  std::erase_if(topic.terms,
+                [](const Term& term) { return term.slot == Slot::kObject && term.sort == Term::Sort::kWord; });
+  topic.statistic = Statistic::kLimit;
+  const double most = std::exp2(bits) - 1;
+  return MakeDraft({std::move(topic), Amount{.high = most, .exact = true}, fmt::format("<= {}", most)}, Rule::kEffect,
+                   nullptr);
+}
+
 std::vector<Draft> Measurement(Clause clause, const Figure& figure, const Vocabulary& vocabulary) {
   Quantity quantity = *figure.word->quantity;
   if (const auto version = MeansVersion(figure, clause) ? ReadVersion(quantity.spelt) : std::nullopt)
     quantity.amount = *version;
   const bool spans = AnyPiece(clause, [](const Word& word) { return word.meaning == "rang"; });
-  if (quantity.form == Form::kRange && Under(figure, "from") && !spans) {  // "rose from 5 to 30"
+  const bool moves = AnyPiece(clause, [](const Word& word) {
+    return word.spelt->family == "trend" || word.Is(kSettingVerb) || word.meaning == "go";
+  });
+  if (figure.key != nullptr && figure.key->unit != nullptr && quantity.amount.unit.empty())
+    ApplyUnit(*figure.key->unit, quantity);
+  if (quantity.form == Form::kRange && Under(figure, "from") &&
+      (moves || clause.verb == nullptr || clause.verb->Is(kCopula)) && !spans) {  // "rose from 5 to 30"
     quantity.form = Form::kNumber;
     quantity.amount.low = quantity.amount.high;
     quantity.spelt = Split(quantity.spelt, "[],").back();
   }
   const bool counts = quantity.form == Form::kNumber && quantity.amount.unit.empty() && figure.counted != nullptr;
-  if (clause.negation != nullptr && clause.negation > figure.word) {  // "3 tests did not pass"
+  if (clause.negation != nullptr && clause.negation > figure.word && !figure.after_verb) {  // "3 tests did not pass"
     for (Piece& piece : clause.pieces) piece.negated = piece.word > clause.negation && piece.slot != Slot::kSetting;
     clause.negation = nullptr;
     clause.quantifier = Quantifier::kPlain;
   }
-  Topic topic = TopicOf(clause, true);
+  Topic topic = TopicOf(clause, Predication::kAmount);
   FitStatistic(quantity.amount, topic);
   if (IsShare(figure, clause)) topic.statistic = Statistic::kShare;
   if (!quantity.counts.empty())
     topic.terms.push_back({vocabulary.Stem(quantity.counts), Term::Sort::kVague, Slot::kObject});
-  if (Under(figure, "by")) topic.terms.push_back({"by", Term::Sort::kContrast, Slot::kVerb});
+  if (Under(figure, "by") && moves) topic.terms.push_back({"by", Term::Sort::kContrast, Slot::kVerb});
   if (quantity.form == Form::kTuple) {
     const Choice shape{{quantity.spelt}, "shape", clause.negation != nullptr};
     return {MakeDraft({std::move(topic), shape, Say(shape)}, Rule::kExclusiveValue, figure.word)};
@@ -175,44 +219,56 @@ std::vector<Draft> Measurement(Clause clause, const Figure& figure, const Vocabu
   // In "one request took 47 s", the "one" says that others may differ.
   if (clause.figures.size() > 1 && !clause.figures[0].after_verb && clause.figures[0].word->text == "1")
     topic.quantifier = Quantifier::kSome;
-  std::vector<Draft> drafts = {MakeDraft({std::move(topic), amount, said}, Rule::kQuantity, figure.word)};
+  std::vector<Draft> drafts = {MakeDraft({topic, amount, said}, Rule::kQuantity, figure.word)};
+  if (auto limit = WidthLimit(quantity, std::move(topic))) drafts.push_back(*std::move(limit));
   const bool none = amount.high == 0 && amount.low == 0;
-  if (clause.negation == nullptr && (none ? counts : amount.low > 0))
+  if (clause.negation == nullptr && (counts || figure.key != nullptr || figure.describes) &&
+      (none ? counts : amount.low > 0))
     drafts.push_back(Existence(std::move(clause), !none));
   return drafts;
 }
 
-bool LooksLikeHash(std::string_view text) {
-  return text.size() >= 6 && text.find_first_not_of("0123456789abcdefx") == std::string_view::npos &&
-         std::ranges::any_of(text, IsDigit);
+// Some values are known by their looks.
+std::string FamilyByShape(std::string_view text) {
+  if (std::ranges::count(text, '.') == 3 && text.find_first_not_of("0123456789.") == std::string_view::npos)
+    return "address";
+  const bool hex = text.find_first_not_of("0123456789abcdefx") == std::string_view::npos;
+  return text.size() >= 6 && hex && std::ranges::any_of(text, IsDigit) ? "hash" : "";
 }
 
 // The name that "X is set to `y`" gives as X's value. Two names around "is" may as well be a thing and its type.
 const Word* AssignedName(const Clause& clause) {
-  const Word* name = nullptr;
-  for (const Piece& piece : clause.pieces) {
-    const bool assigned = piece.word > clause.words.data() &&
-                          ((piece.word - 1)->IsMark("=") ||
-                           ((piece.word - 1)->IsMark(":") && piece.word->end == clause.words.back().end));
-    if (piece.word->kind == Word::Kind::kName && assigned && piece.slot != Slot::kSetting) return piece.word;
-    if (piece.word->kind == Word::Kind::kName && LooksLikeHash(piece.word->text) && piece.slot == Slot::kObject)
-      return piece.word;
-    if (piece.slot != Slot::kObject || piece.word->Is(kSort, kNumbered, kVague)) continue;
-    if (name != nullptr || piece.word->kind != Word::Kind::kName) return nullptr;
-    name = piece.word;
+  const auto attribute = [](const Word& word) { return word.Is(kAttribute, kExactAttribute); };
+  const bool light =
+      clause.verb == nullptr || clause.verb->Is(kCopula, kAuxiliary, kLightVerb, kSettingVerb, kReportingVerb);
+  for (const Word& name : clause.words.subspan(1)) {
+    const Word& before = (&name)[-1];
+    const bool last = &name == &clause.words.back() || (&name)[1].Is(kPreposition, kFiller) || (&name)[1].IsMark(",");
+    const bool simple = name.text.size() <= 40 && name.text.find_first_of(" ([{'") == std::string::npos;
+    if (name.kind != Word::Kind::kName || !last || !simple || (clause.verb != nullptr && &name < clause.verb)) continue;
+    if (before.IsMark("=") || before.IsMark(":")) return &name;
+    if (clause.verb == nullptr || !light) continue;
+    const bool own_phrase = std::ranges::any_of(
+        clause.pieces, [&](const Piece& piece) { return piece.word == &name && piece.slot == Slot::kObject; });
+    if (!FamilyByShape(name.text).empty() && (own_phrase || before.text == "to" || before.text == "as")) return &name;
+    if (before.text == "to" && clause.verb->Is(kSettingVerb)) return &name;
+    if (own_phrase && (attribute(before) || (before.text == "of" && attribute((&before)[-1])))) return &name;
+    const bool equated =
+        (&before == clause.verb && clause.verb->Is(kCopula)) || before.Is(kFiller) || before.text == "as";
+    if (equated && std::any_of(clause.words.data(), &before, attribute)) return &name;
   }
-  if (name == nullptr || clause.article_after_verb || clause.verb == nullptr) return nullptr;
-  const bool attribute =
-      AnyPiece(clause, [&](const Word& word) { return &word < clause.verb && word.Is(kAttribute, kExactAttribute); });
-  const bool direct = clause.verb->Is(kCopula) && attribute && !(name - 1)->Is(kPreposition);
-  return direct || (clause.verb->Is(kSettingVerb) && (name - 1)->text == "to") ? name : nullptr;
+  return nullptr;
 }
 
 // A value counts where it is said of the subject. Elsewhere it is a circumstance: "with fp16, the loss is NaN".
 bool SaidOfSubject(const Piece& piece, const Clause& clause) {
-  if (piece.word->spelt->family.empty() || piece.fronted) return false;
+  const bool own = piece.word >= clause.words.data() && piece.word <= &clause.words.back();
+  if (piece.word->spelt->family.empty() || piece.fronted || piece.negated || !own) return false;
   if (piece.slot == Slot::kVerb || piece.slot == Slot::kObject) return true;
-  if (clause.verb == nullptr) return piece.word == clause.pieces.back().word && clause.pieces.size() > 1;
+  const bool ends_phrase = piece.word == &clause.words.back() || !piece.word[1].content();
+  if (clause.verb == nullptr)
+    return &piece != clause.pieces.data() &&
+           (piece.slot == Slot::kSubject ? ends_phrase : piece.word[-1].text != "with" && piece.word[-1].text != "for");
   const bool light = clause.verb->Is(kCopula, kLightVerb, kSettingVerb, kReportingVerb);
   return piece.slot == Slot::kSetting && piece.word > clause.verb &&
          (light || clause.verb->ending == Word::Ending::kPast) && !clause.verb->Is(kOutcome);
@@ -231,8 +287,10 @@ std::vector<Draft> Choices(const Clause& clause) {
         choice.options.push_back(piece.word->meaning);
       return option;
     });
-    if (rest.pieces.empty() || choice.options.empty() || (choice.options.size() > 1 && !clause.alternatives)) return;
-    Topic topic = TopicOf(rest, false);
+    if (std::ranges::all_of(rest.pieces, &Piece::fronted) || choice.options.empty() ||
+        (choice.options.size() > 1 && !clause.alternatives))
+      return;
+    Topic topic = TopicOf(rest, Predication::kChoice);
     if (!family.empty()) topic.terms.push_back({family, Term::Sort::kVague, Slot::kObject});
     drafts.push_back(MakeDraft({std::move(topic), choice, Say(choice)}, Rule::kExclusiveValue, nullptr));
   };
@@ -244,7 +302,7 @@ std::vector<Draft> Choices(const Clause& clause) {
     add(*piece.word, family);
   }
   if (const Word* name = drafts.empty() && !clause.alternatives ? AssignedName(clause) : nullptr)
-    add(*name, LooksLikeHash(name->text) ? "hash" : "");
+    add(*name, FamilyByShape(name->text));
   return drafts;
 }
 
@@ -260,9 +318,11 @@ void AddDetail(const Figure& figure, std::vector<Draft>& drafts) {
 }  // namespace
 
 Atom Truth(Clause clause) {
-  for (const Figure& figure : std::exchange(clause.figures, {})) Demote(figure, clause);
+  for (const Figure& figure : clause.figures) {
+    if (!Incidental(figure, clause)) Demote(figure, clause);
+  }
   const bool flipped = FoldOpposites(clause);
-  Topic topic = TopicOf(clause, false);
+  Topic topic = TopicOf(clause, Predication::kTruth);
   // The name shows the words as they were typed, so it takes the opposite back in.
   if (flipped) topic.name.insert(0, 1, kOppositeName);
   return {std::move(topic), (clause.negation == nullptr) != flipped};
@@ -279,13 +339,15 @@ std::vector<Draft> Assertions(Clause clause, const Vocabulary& vocabulary) {
     if (&figure == measured) continue;
     if (!(VerbIs(clause, kOutcome) && figure.preposition != nullptr)) AddDetail(figure, details);
     const bool says_nothing = Under(figure, "from") && figure.word->quantity->form != Form::kTime;
-    if (!says_nothing && (figure.word->text != "1" || figure.preposition != nullptr || figure.key != nullptr))
-      Demote(figure, clause);
+    if (!says_nothing && !Incidental(figure, clause)) Demote(figure, clause);
   }
   std::vector<Draft> drafts;
   if (measured != nullptr) drafts = Measurement(clause, *measured, vocabulary);
-  if (circumstantial) std::ranges::move(Choices(clause), std::back_inserter(drafts));
-  if (measured == nullptr && !clause.alternatives &&
+  for (Draft& choice : Choices(clause)) {
+    if (circumstantial || std::get<Choice>(choice.claim.atom()->value).family == "trend")
+      drafts.push_back(std::move(choice));
+  }
+  if (measured == nullptr && !clause.alternatives && !clause.pronoun &&
       (clause.pieces.size() + clause.scope.size() > 1 || (clause.verb != nullptr && !clause.pieces.empty()))) {
     drafts.push_back(MakeDraft(Truth(whole), drafts.empty() ? Rule::kAssertion : Rule::kExistence, nullptr));
   }

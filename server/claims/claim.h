@@ -115,6 +115,7 @@ inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 inline constexpr std::string_view kSeconds = "s";
 inline constexpr std::string_view kBytes = "B";
 inline constexpr std::string_view kVersion = "version";
+inline constexpr double kMajorVersion = 1e12;  // A version is a number, in which the first field counts for this much.
 inline constexpr std::string_view kTimeOfDay = "o'clock";
 
 // A number, or a range of them, in its base unit.

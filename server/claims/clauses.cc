@@ -30,6 +30,28 @@ bool StartsObject(const Word* word) {
   return word != nullptr && (word->Is(kDeterminer, kIndefinite, kNone) || word->kind == Word::Kind::kQuantity);
 }
 
+// Whether the word is among those that a number just before it counts: "63 duplicate records".
+bool Counted(Words words, size_t at) {
+  for (size_t back = 1; back <= std::min<size_t>(at, 3); ++back) {
+    const Word& word = words[at - back];
+    if (word.quantity)
+      return word.quantity->amount.unit.empty() && word.quantity->form == Quantity::Form::kNumber &&
+             !IsLabel(words, at - back);
+    if (!word.content() || word.ending == Ending::kS) return false;
+  }
+  return false;
+}
+
+// A plural subject may be far from its verb: "the jobs in the queue run at night".
+bool MayBePlainVerb(Words words, size_t at) {
+  const Word& word = words[at];
+  const Words subject = words.first(at);
+  return at > 0 && word.kind == Word::Kind::kPlain && word.content() && word.ending == Ending::kNone && word.verbal() &&
+         !word.Is(kNumbered) && (words[at - 1].content() || words[at - 1].quantity) &&
+         (at + 1 == words.size() || !words[at + 1].IsMark(":")) &&
+         std::ranges::any_of(subject, [](const Word& noun) { return noun.content() && noun.ending == Ending::kS; });
+}
+
 bool ActsAsVerb(Words words, size_t at) {
   const Word& word = words[at];
   if (word.Is(kCopula, kAuxiliary, kObligation)) return true;
@@ -43,8 +65,7 @@ bool ActsAsVerb(Words words, size_t at) {
   if (!subject || before->possessive) return false;
   if (after != nullptr && (after->Is(kCopula, kAuxiliary, kObligation) || after->IsMark(":") || after->IsMark("=")))
     return false;
-  const bool counted = before->kind == Word::Kind::kQuantity && !IsLabel(words, before - words.data());
-  if (counted && (word.ending != Ending::kPast || (after != nullptr && after->content()))) return false;
+  if (Counted(words, at) && (word.ending != Ending::kPast || (after != nullptr && after->content()))) return false;
   if (word.ending == Ending::kPast)
     return word.verbal() || after == nullptr || !after->content() || after->kind == Word::Kind::kName;
   if (after != nullptr && after->text == "of") return false;
@@ -71,7 +92,8 @@ bool StandsAlone(Words words, bool first) {
   if (words.empty()) return false;
   if (FindVerb(words)) return true;
   if (!first &&
-      ((words[0].verbal() && words[0].ending != Ending::kNone && words.size() > 1) || words[0].Is(kNone, kNegation)))
+      ((words[0].verbal() && words[0].ending != Ending::kNone && words[0].ending != Ending::kIng && words.size() > 1) ||
+       words[0].Is(kNone, kNegation)))
     return true;
   return HasFigure(words) && !words[0].Is(kPreposition);
 }
@@ -97,7 +119,11 @@ std::vector<Words> Clauses(Words sentence) {
   bool whole = false;  // Whether the clause says something yet.
   for (size_t at = 0; at <= sentence.size(); ++at) {
     if (at < sentence.size() && !sentence[at].IsMark(",") && !sentence[at].Is(kAnd, kAside)) continue;
-    if (StandsAlone(sentence.subspan(piece, at - piece), !whole)) {
+    // "Ten minutes in, the die is hot" starts with a setting, although it has a number.
+    const Words stretch = sentence.subspan(piece, at - piece);
+    const bool scene = !whole && !stretch.empty() && stretch[0].quantity && at < sentence.size() &&
+                       sentence[at].IsMark(",") && !FindVerb(stretch) && FindVerb(sentence.subspan(at + 1));
+    if (!scene && StandsAlone(stretch, !whole)) {
       if (whole) {
         size_t end = piece;
         while (end > begin && (sentence[end - 1].IsMark(",") || sentence[end - 1].Is(kAnd, kAside))) --end;
@@ -116,8 +142,8 @@ std::optional<size_t> FindVerb(Words words) {
   for (size_t at = 0; at < words.size(); ++at) {
     if (!ActsAsVerb(words, at)) continue;
     // A copula close behind shows that this was a noun or a participle: "the logs from the run are", "rows added are".
-    const bool doubtful =
-        !words[at].Is(kCopula, kAuxiliary, kObligation) && at + 1 < words.size() && words[at + 1].Is(kPreposition);
+    const bool doubtful = !words[at].Is(kCopula, kAuxiliary, kObligation) && at + 1 < words.size() &&
+                          words[at + 1].Is(kPreposition) && !words[at + 1].spelt->comparative;
     for (size_t next = at + 2; doubtful && next < std::min(words.size(), at + 9); ++next) {
       if (words[next].Is(kCopula, kAuxiliary, kObligation)) return next;
       if (words[next].kind == Word::Kind::kMark || words[next].Is(kCondition, kAnd, kAside) ||
@@ -125,6 +151,9 @@ std::optional<size_t> FindVerb(Words words) {
         break;
     }
     return at;
+  }
+  for (size_t at = 0; at < words.size(); ++at) {
+    if (MayBePlainVerb(words, at)) return at;
   }
   return std::nullopt;
 }
@@ -142,9 +171,10 @@ bool IsLabel(Words words, size_t at) {
     return false;
   const Word* next = at + 1 < words.size() ? &words[at + 1] : nullptr;
   const bool counts_next = next != nullptr && next->content() && next->ending == Ending::kS && !next->verbal();
-  if (noun.Is(kNumbered)) return noun.ending == Ending::kNone || (!noun.verbal() && !counts_next);
+  if (noun.Is(kNumbered))
+    return noun.ending == Ending::kNone || (!noun.verbal() && !counts_next && noun.ending == Ending::kS);
   return noun.kind == Word::Kind::kPlain && noun.ending == Ending::kNone && !noun.verbal() && !counts_next &&
-         !noun.Is(kOutcome) && (next != nullptr || noun.capital);
+         !noun.Is(kOutcome) && !noun.Is(kVague) && (next != nullptr || noun.capital);
 }
 
 std::optional<Conditional> SplitConditional(Words sentence) {

@@ -13,7 +13,8 @@ using Slot = Term::Slot;
 constexpr double kDissimilarRatio = 2;
 
 bool Core(const Piece& piece) {
-  return piece.slot != Slot::kSetting && piece.slot != Slot::kSource && !piece.word->Is(kVague, kLightVerb);
+  return piece.slot != Slot::kSetting && piece.slot != Slot::kSource && !piece.word->Is(kVague) &&
+         !(piece.slot == Slot::kVerb && piece.word->Is(kLightVerb));
 }
 
 // Each side takes from the other what it leaves out: the setting, and the thing itself in "higher than on B".
@@ -47,10 +48,11 @@ void Share(Clause& left, Clause& right, bool possessive) {
 Topic Side(Clause clause) {
   for (const Figure& figure : clause.figures) Demote(figure, clause);
   clause.quantifier = Quantifier::kPlain;
-  return TopicOf(clause, true);
+  return TopicOf(clause, Predication::kAmount);
 }
 
-std::vector<Draft> Relate(Words left_words, Words right_words, Equation equation, double factor) {
+std::vector<Draft> Relate(Words left_words, Words right_words, Equation equation, double factor,
+                          const std::vector<const Word*>& measures = {}) {
   Clause left = Parse(left_words);
   Clause right = Parse(right_words);
   if (left.quantifier == Quantifier::kSome || (left.pieces.empty() && left.scope.empty()) ||
@@ -58,13 +60,16 @@ std::vector<Draft> Relate(Words left_words, Words right_words, Equation equation
     return {};
   if (left.negation != nullptr) equation.relation = Negation(equation.relation);
   Share(left, right, right_words.back().possessive);
+  for (const Word* measure : measures) {
+    for (Clause* side : {&left, &right}) side->pieces.push_back({measure, Slot::kSubject, kBorrowedPhrases});
+  }
   equation.addends = {{1, Side(left)}, {-factor, Side(right)}};
   std::vector<Draft> drafts;
   const Topic& one = equation.addends[0].topic;
   const bool siblings =
       one.scope.size() == equation.addends[1].topic.scope.size() && one.scope != equation.addends[1].topic.scope;
   if (siblings && left.negation == nullptr && (factor >= kDissimilarRatio || factor <= 1 / kDissimilarRatio)) {
-    Atom unlike{TopicOf(left, false), false};
+    Atom unlike{TopicOf(left, Predication::kChoice), false};
     unlike.topic.terms.push_back({"similar", Term::Sort::kWord, Slot::kObject});
     drafts.push_back({{.body = std::move(unlike), .rule = Rule::kExistence}});
   }
@@ -86,19 +91,23 @@ std::vector<Draft> ByComparative(Words words, size_t at) {
                                    (next.text == "as" || next.text == "from" || next.text == "to"));
   });
   size_t right = at + 1;
+  std::vector<const Word*> measures;
   if (link != words.end() && link - words.begin() <= static_cast<ptrdiff_t>(at + 4)) {
     right = link - words.begin() + 1;
     // What stands between names the measure: "more memory than".
     for (const Word& measure : words.subspan(at + 1, right - at - 2)) {
-      if (measure.content()) equation.scale = measure.meaning;
+      if (measure.Is(kVague) && equation.scale.empty())
+        equation.scale = measure.Is(kExactAttribute) && measure.meaning != "version" ? "order" : measure.meaning;
+      if (measure.content() && !measure.Is(kVague)) measures.push_back(&measure);
     }
   } else if (NeedsThan(word)) {
     return {};
   }
   if (right == words.size()) return {};
   Words left = words.first(at);
-  while (!left.empty() && left.back().quantity) left = left.first(left.size() - 1);  // "20 ms faster"
-  return Relate(left, words.subspan(right), std::move(equation), 1);
+  while (!left.empty() && left.back().quantity && !left.back().quantity->bare)
+    left = left.first(left.size() - 1);  // "20 ms faster"
+  return Relate(left, words.subspan(right), std::move(equation), 1, measures);
 }
 
 }  // namespace

@@ -115,8 +115,8 @@ class Parser {
   // The "on" of "logging is on".
   bool IsParticle(const Word& word) const {
     const Word* next = Peek(1);
-    return word.Is(kPreposition) && !word.stemmed->canonical.empty() &&
-           (next == nullptr || next->Is(kPreposition) || next->kind == Word::Kind::kMark);
+    return word.Is(kPreposition) && !word.stemmed->canonical.empty() && !aside_ &&
+           (next == nullptr || next->Is(kPreposition) || next->IsMark(",") || next->IsMark(")"));
   }
 
   void TakeContent(const Word& word) {
@@ -130,7 +130,7 @@ class Parser {
     if (every_ && word.Is(kNumbered, kSort) && (next == nullptr || !next->content() || !next->Is(kNumbered, kSort))) {
       clause_.scope.push_back({word.meaning, std::string(kEveryValue)});
     }
-    clause_.pieces.push_back({&word, slot(), phrase_, aside_ && !seen_subject_});
+    clause_.pieces.push_back({&word, slot(), phrase_, aside_ && !seen_subject_, denying_});
     if (!aside_) (main_ == Slot::kSubject ? seen_subject_ : seen_object_) = true;
     if (counting_) clause_.figures.back().counted = &word;
   }
@@ -142,12 +142,27 @@ class Parser {
       const Word* key = keyed ? clause_.pieces.back().word : nullptr;
       if (keyed) clause_.pieces.pop_back();
       const std::string name = keyed ? key->meaning : clause_.scope.empty() ? "number" : clause_.scope.back().key;
-      clause_.scope.push_back({name, fmt::format("{}", word.quantity->amount.low), keyed && key->Is(kPinning)});
+      if (aside_ == Slot::kExcepted) {
+        clause_.pieces.push_back({&word, Slot::kExcepted, phrase_});
+      } else {
+        clause_.scope.push_back({name, fmt::format("{}", word.quantity->amount.low), keyed && key->Is(kPinning)});
+      }
+      EndFrontedSetting();
+      return;
+    }
+    if (word.quantity->amount.unit == kVersion && !seen_verb_ &&
+        verb_ != kNowhere) {  // It says which release is meant.
+      TakeContent(word);
       return;
     }
     Figure figure{.word = &word, .preposition = preposition_, .after_verb = seen_verb_};
     if (before != nullptr && (before->text == "of" || before->IsMark("=") || before->IsMark(":"))) before = Peek(-2);
     if (before != nullptr && before->content() && before != clause_.verb) figure.key = before;
+    // In "cold start on the phone under 2 s", the number is no part of where.
+    if (figure.key != nullptr && !figure.key->Is(kAttribute, kExactAttribute) && Peek(-1) == figure.key &&
+        word.quantity->relation != Operator::kEqual) {
+      figure.key = figure.preposition = nullptr;
+    }
     const Word* next = Peek(1);
     figure.describes = Peek(-1) != nullptr && Peek(-1)->Is(kDeterminer, kIndefinite) && next != nullptr &&
                        (next->content() || next->IsMark("-"));
@@ -155,9 +170,26 @@ class Parser {
     if (main_ == Slot::kObject) seen_object_ = true;
     if (!figure.describes && figure.key == nullptr) EndPhrase();
     counting_ = true;
+    if (word.quantity->form == Quantity::Form::kTime) EndFrontedSetting();
+  }
+
+  // "At 11:30 the queue is empty" has no comma to end its setting.
+  void EndFrontedSetting() {
+    if (aside_ != Slot::kSetting || seen_subject_ || seen_verb_ || Peek(1) == nullptr || !Peek(1)->content()) return;
+    const Words rest = words_.subspan(at_);
+    if (std::ranges::any_of(rest, [](const Word& word) { return word.IsMark(","); })) return;
+    aside_.reset();
+    preposition_ = nullptr;
+    EndPhrase();
   }
 
   void TakeGrammar(const Word& word) {
+    // "With no divider" and "without a key" deny only what follows them.
+    if (word.Is(kNegation, kNone) && (aside_ || word.text == "without" || word.text == "non")) {
+      if (word.text == "without") aside_ = Slot::kSetting;
+      denying_ = true;
+      return;
+    }
     if (word.Is(kNegation, kNone)) Negate(word);
     if (word.Is(kEvery)) {
       const bool not_all = clause_.negation != nullptr && clause_.quantifier == Quantifier::kDenied;
@@ -186,7 +218,9 @@ class Parser {
       aside_.reset();  // "At step 2000 the scheduler"
       preposition_ = nullptr;
     }
-    if (!word.Is(kFiller, kDeterminer, kEvery) && !word.IsMark("-") && word.text != "of") EndPhrase();
+    if (!word.Is(kFiller, kDeterminer, kEvery) && !(denying_ && word.Is(kIndefinite)) && !word.IsMark("-") &&
+        word.text != "of")
+      EndPhrase();
     if (word.text == "of" && Peek(-1) != nullptr && Peek(-1)->content()) {
       ++phrase_;
       counting_ = false;
@@ -215,6 +249,7 @@ class Parser {
     ++phrase_;
     counting_ = false;
     every_ = false;
+    denying_ = false;
   }
 
   void SwapSubjectAndObject() {
@@ -240,6 +275,7 @@ class Parser {
   bool seen_object_ = false;
   bool passive_ = false;
   bool counting_ = false;  // The phrase began with a figure.
+  bool denying_ = false;   // The phrase is denied, and not the clause.
   bool every_ = false;     // The phrase began with "every".
 };
 
@@ -261,15 +297,19 @@ std::pair<Statistic, float> StatisticOf(const Word& word) {
   return {word.spelt->statistic, word.spelt->percentile};
 }
 
-Sort SortOf(const Clause& clause, size_t at) {
+Sort SortOf(const Clause& clause, size_t at, Predication predication) {
   const Piece& piece = clause.pieces[at];
   const Word& word = *piece.word;
   if (word.kind == Word::Kind::kName) return Sort::kName;
-  if (word.Is(kContrast)) return Sort::kContrast;
+  if (word.quantity) return Sort::kName;
+  if (word.Is(kContrast) && piece.slot != Slot::kVerb) return Sort::kContrast;
   if (word.Is(kOutcome) && word.ending != Ending::kIng) return Sort::kOutcome;
-  if (word.opposite && word.meaning != "true") return Sort::kWord;
+  if (word.opposite != piece.negated) return Sort::kWord;
   const bool as_verb = piece.slot == Slot::kVerb || word.ending == Ending::kPast || word.ending == Ending::kIng;
-  if (word.Is(kVague) || (word.Is(kLightVerb, kReportingVerb, kSettingVerb) && as_verb)) return Sort::kVague;
+  const bool idle = predication == Predication::kTruth
+                        ? word.meaning == "true" || word.meaning == "exist" || (word.Is(kLinkingVerb) && as_verb)
+                        : word.Is(kVague) || (word.Is(kLightVerb, kReportingVerb, kSettingVerb) && as_verb);
+  if (idle) return Sort::kVague;
   // Beside a name, "table" only says what sort of thing is named.
   const auto named = [&](size_t other) {
     return other < clause.pieces.size() && clause.pieces[other].phrase == piece.phrase &&
@@ -292,7 +332,7 @@ void AppendToName(std::string_view text, std::string& name) {
 
 Clause Parse(Words words) { return Parser(words).Parse(); }
 
-void Inherit(const Clause& earlier, Clause& clause) {
+void Inherit(const Clause& earlier, bool setting_only, Clause& clause) {
   const auto own = [&](Slot slot) {
     return std::ranges::any_of(clause.pieces, [&](const Piece& piece) {
       const bool predicate =
@@ -308,11 +348,17 @@ void Inherit(const Clause& earlier, Clause& clause) {
                             (!has_verb && (starts_with_figure || clause.negation != nullptr) &&
                              !earlier.figures.empty() && earlier.figures[0].after_verb) ||
                             (!has_verb && clause.negation != nullptr);
+  const bool measures_own = has_verb || std::ranges::any_of(clause.pieces, Measures);
   for (Piece piece : earlier.pieces) {
-    const bool measure = Measures(piece) || piece.word->Is(kOutcome);
-    const bool wanted = piece.slot == Slot::kSource || piece.fronted ||
-                        (piece.slot == Slot::kSubject && same_subject && !measure) ||
-                        (piece.slot == Slot::kVerb && !has_verb && !measure && own(Slot::kSubject));
+    const bool measure = (Measures(piece) && measures_own) || piece.word->Is(kOutcome);
+    const bool labels_figure = earlier.verb == nullptr && !earlier.figures.empty() &&
+                               piece.word > earlier.figures[0].word && !clause.pieces.empty() &&
+                               earlier.figures[0].after_verb;
+    const bool subject = piece.slot == Slot::kSubject && !labels_figure &&
+                         (same_subject || (!has_verb && Measures(piece) && !measures_own));
+    const bool verb = piece.slot == Slot::kVerb && !has_verb && own(Slot::kSubject);
+    const bool wanted =
+        piece.slot == Slot::kSource || piece.fronted || (!setting_only && !measure && (subject || verb));
     piece.phrase += kBorrowedPhrases;
     if (wanted) clause.pieces.push_back(piece);
   }
@@ -321,6 +367,7 @@ void Inherit(const Clause& earlier, Clause& clause) {
       clause.scope.push_back(qualifier);
   }
   if (!has_verb) clause.obligation = earlier.obligation;
+  clause.pronoun = clause.pronoun && (setting_only || earlier.pronoun);
 }
 
 void Demote(const Figure& figure, Clause& clause) {
@@ -340,7 +387,8 @@ void Demote(const Figure& figure, Clause& clause) {
        plain ? fmt::format("{}{}{}", relation, quantity.amount.low, quantity.amount.unit) : quantity.spelt});
 }
 
-Topic TopicOf(const Clause& clause, bool measured) {
+Topic TopicOf(const Clause& clause, Predication predication) {
+  const bool measured = predication == Predication::kAmount;
   Topic topic{.quantifier = clause.quantifier};
   const Word* statistic = nullptr;
   for (const Piece& piece : clause.pieces) {
@@ -358,7 +406,7 @@ Topic TopicOf(const Clause& clause, bool measured) {
         measured && kind != Statistic::kNone && kind != Statistic::kFraction &&
         (&word == statistic || Strength(kind) < 3 || (kind == topic.statistic && percentile == topic.percentile));
     if (absorbed) continue;
-    const Sort sort = SortOf(clause, at);
+    const Sort sort = SortOf(clause, at, predication);
     topic.terms.push_back({(word.opposite != piece.negated ? "!" : "") + word.meaning, sort, piece.slot, piece.phrase});
     for (const auto* parts : {&word.parts, &word.stemmed->evokes}) {
       for (const std::string& part : *parts) topic.terms.push_back({part, Sort::kPart, piece.slot, piece.phrase});

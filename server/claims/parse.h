@@ -42,19 +42,24 @@ struct Clause {
   const Word* negation = nullptr;  // Null after an even number of them.
   bool obligation = false;         // "should"
   bool alternatives = false;       // "or"
-  bool pronoun = false;            // Its subject is "it" or "they".
+  bool pronoun = false;            // Its subject is an "it" or a "they" that stands for nothing known.
   bool article_after_verb = false;
 };
 
 Clause Parse(Words words);
 
 // Gives a clause what it leaves unsaid because the one before it said so: "RMS is 1.6 and range [-1.5, 1.6]".
-void Inherit(const Clause& earlier, Clause& clause);
+void Inherit(const Clause& earlier, bool setting_only, Clause& clause);
 
 // Makes a figure a qualifier, as in "at batch size 8".
 void Demote(const Figure& figure, Clause& clause);
 
-// The topic of a clause's pieces. With `measured`, words such as "peak" become its statistic.
-Topic TopicOf(const Clause& clause, bool measured);
+// What is said of a topic decides which of its words matter.
+enum class Predication : uint8_t {
+  kAmount,  // Words such as "peak" become its statistic.
+  kChoice,
+  kTruth,  // With no value to speak for them, even light words matter.
+};
+Topic TopicOf(const Clause& clause, Predication predication);
 
 }  // namespace forge::claims

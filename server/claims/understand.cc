@@ -42,6 +42,12 @@ void SortAndDeduplicate(std::vector<std::string>& words) {
   words.erase(std::unique(words.begin(), words.end()), words.end());
 }
 
+// Formulas and code outside quotes follow no grammar that the reader knows.
+bool IsCode(const Word& word) {
+  return word.kind == Word::Kind::kMark && word.text.find_first_of("{}|&\\<>") != std::string::npos &&
+         word.text != "->";
+}
+
 // Reads the prose of one statement, sentence by sentence.
 class Reader {
  public:
@@ -54,6 +60,10 @@ class Reader {
       if (sentence.size() > kLongestSentence || clauses_read_ >= kMostClauses) continue;
       const size_t before = reading_.claims.size();
       if (sentence.back().IsMark("?")) continue;
+      if (std::ranges::any_of(sentence, IsCode)) {
+        asserted = true;
+        continue;
+      }
       const auto conditional = mood_ == Mood::kAction ? std::nullopt : SplitConditional(sentence);
       if (conditional) {
         ReadConditional(*conditional, sentence);
@@ -82,7 +92,7 @@ class Reader {
       }
       Clause clause = Parse(words);
       if (lead_ && (words.data() != sentence.data() || clause.pronoun || clause.verb == nullptr))
-        Inherit(*lead_, clause);
+        Inherit(*lead_, words.data() != sentence.data() && words.data()[-1].Is(kAside), clause);
       if (!lead_ || words.data() == sentence.data() || (clause.verb != nullptr && !clause.pronoun)) lead_ = clause;
       std::vector<Draft> drafts = Comparisons(clause);
       const bool compares = !drafts.empty();

@@ -57,6 +57,15 @@ Agreement CompareAmounts(const Amount& first, const Amount& second) {
   return measured && close ? Agreement::kNoise : Agreement::kConflict;
 }
 
+// Beside a version, a whole number is a major version: "iOS 16 or later".
+Amount Beside(Amount amount, const Amount& other) {
+  if (other.unit != kVersion || !amount.unit.empty() || !amount.exact) return amount;
+  amount = Scaled(std::move(amount), kMajorVersion);
+  if (!amount.high_open) amount.high += kMajorVersion - 1;
+  amount.unit = kVersion;
+  return amount;
+}
+
 Agreement CompareChoices(const Choice& first, const Choice& second) {
   if (first.family != second.family || (first.excluded && second.excluded)) return Agreement::kIncomparable;
   // A hash may be cut short.
@@ -109,7 +118,11 @@ Agreement Compare(const Value& first, const Value& second) {
     const bool conflict = (NotANumber(first) || NotANumber(second)) && amount != nullptr && !amount->excluded;
     return conflict ? Agreement::kConflict : Agreement::kIncomparable;
   }
-  if (const auto* amount = std::get_if<Amount>(&first)) return CompareAmounts(*amount, std::get<Amount>(second));
+  if (const auto* amount = std::get_if<Amount>(&first)) {
+    const auto& other = std::get<Amount>(second);
+    if (amount->unit == other.unit) return CompareAmounts(*amount, other);
+    return CompareAmounts(Beside(*amount, other), Beside(other, *amount));
+  }
   if (const auto* choice = std::get_if<Choice>(&first)) return CompareChoices(*choice, std::get<Choice>(second));
   return first == second ? Agreement::kAgree : Agreement::kConflict;
 }

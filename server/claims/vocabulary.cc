@@ -19,7 +19,7 @@ std::string_view BuiltInVocabularyText();
 namespace {
 
 // In the order of WordClass.
-constexpr std::array<std::string_view, 41> kClassSections = {"fillers",
+constexpr std::array<std::string_view, 42> kClassSections = {"fillers",
                                                              "determiners",
                                                              "indefinites",
                                                              "pronouns",
@@ -43,8 +43,10 @@ constexpr std::array<std::string_view, 41> kClassSections = {"fillers",
                                                              "exhaustive",
                                                              "disjoint",
                                                              "overlapping",
+                                                             "contrasts",
                                                              "verbs",
                                                              "light verbs",
+                                                             "linking verbs",
                                                              "reporting verbs",
                                                              "many-valued verbs",
                                                              "read-only verbs",
@@ -58,7 +60,6 @@ constexpr std::array<std::string_view, 41> kClassSections = {"fillers",
                                                              "pinning",
                                                              "attributes",
                                                              "exact attributes",
-                                                             "contrasts",
                                                              "outcomes"};
 static_assert(kClassSections.size() == static_cast<size_t>(WordClass::kOutcome) + 1);
 

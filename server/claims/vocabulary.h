@@ -42,9 +42,11 @@ enum class WordClass : uint8_t {
   kExhaustive,
   kDisjoint,
   kOverlapping,
+  kContrast,
   // Content, matched by stem.
   kVerb,
   kLightVerb,
+  kLinkingVerb,
   kReportingVerb,
   kManyValuedVerb,
   kReadOnlyVerb,
@@ -58,7 +60,6 @@ enum class WordClass : uint8_t {
   kPinning,
   kAttribute,
   kExactAttribute,
-  kContrast,
   kOutcome,
 };
 

@@ -12,6 +12,7 @@ namespace {
 using enum WordClass;
 
 constexpr size_t kMostParts = 10;
+constexpr uint64_t kCues = Mask(kExhaustive, kDisjoint, kOverlapping);
 constexpr uint64_t kGrammar = Mask(kExhaustive) - 1;
 
 Word::Ending EndingOf(std::string_view word, const Vocabulary& vocabulary) {
@@ -26,9 +27,15 @@ Word::Ending EndingOf(std::string_view word, const Vocabulary& vocabulary) {
   return past ? Word::Ending::kPast : Word::Ending::kNone;
 }
 
+bool Fuses(const Entry& entry) {
+  return (entry.classes & ~kCues) != 0 || entry.comparative || entry.statistic != Statistic::kNone ||
+         !entry.family.empty();
+}
+
 class Lexicon {
  public:
-  Lexicon(std::string_view text, const Vocabulary& vocabulary) : vocabulary_(vocabulary), tokens_(Tokenize(text)) {
+  Lexicon(std::string_view text, const Vocabulary& vocabulary)
+      : text_(text), vocabulary_(vocabulary), tokens_(Tokenize(text)) {
     folded_.reserve(tokens_.size());
     stems_.reserve(tokens_.size());
     for (const Token& token : tokens_) {
@@ -50,6 +57,10 @@ class Lexicon {
         word.quantity = std::move(quantity);
       } else {
         Complete(at, length, word);
+        if (IsSuffixFree(at + length)) {
+          word.opposite = !word.opposite;
+          ++length;
+        }
       }
       word.begin = tokens_[at].begin;
       at += length;
@@ -68,7 +79,9 @@ class Lexicon {
     for (size_t length = 1;; ++length) {
       const Entry* spelt = vocabulary_.FindSpelt(spelling);
       const Entry* stemmed = vocabulary_.FindStemmed(stems);
-      if (length == 1 || spelt != nullptr || stemmed != nullptr) {
+      // A phrase that is only a cue or a bound keeps its words apart.
+      if (spelt != nullptr) word.classes |= spelt->classes & kCues;
+      if (length == 1 || stemmed != nullptr || (spelt != nullptr && Fuses(*spelt))) {
         found = length;
         word.text = spelling;
         word.meaning = stems;
@@ -93,6 +106,16 @@ class Lexicon {
            (at + 1 == tokens_.size() && (the(2) || the(3)));
   }
 
+  // The "no" of "no, it is empty" denies nothing in the sentence.
+  bool IsAnswer(size_t at) const {
+    return folded_[at] == "no" && at + 1 < tokens_.size() && tokens_[at + 1].kind == Token::Kind::kMark;
+  }
+
+  // "crash-free" is "no crash".
+  bool IsSuffixFree(size_t at) const {
+    return at < tokens_.size() && folded_[at] == "free" && tokens_[at].begin > 0 && text_[tokens_[at].begin - 1] == '-';
+  }
+
   void Complete(size_t at, size_t length, Word& word) const {
     const Token& token = tokens_[at];
     const bool known = word.spelt != &Word::kUnknown || word.stemmed != &Word::kUnknown;
@@ -100,14 +123,17 @@ class Lexicon {
                         tokens_[at - 1].kind != Token::Kind::kMark;
     word.capital = IsUpper(token.text[0]);
     if (token.kind == Token::Kind::kMark && length == 1) {
-      word.classes = word.spelt->classes;
-    } else if (length == 1 &&
-               (letter || token.kind == Token::Kind::kQuoted || (token.kind != Token::Kind::kWord && !known))) {
+      word.classes |= word.spelt->classes;
+    } else if (IsAnswer(at)) {
+      word.kind = Word::Kind::kPlain;
+      word.classes = Mask(kFiller);
+    } else if (length == 1 && (letter || (token.text == "None" && at > 0 && folded_[at - 1] != ".") ||
+                               token.kind == Token::Kind::kQuoted || (token.kind != Token::Kind::kWord && !known))) {
       CompleteName(token, word);
     } else {
       word.kind = Word::Kind::kPlain;
       word.ending = EndingOf(word.text, vocabulary_);
-      word.classes = word.spelt->classes;
+      word.classes |= word.spelt->classes;
       if (word.content()) word.classes |= word.stemmed->classes;
       word.opposite = word.stemmed->opposite;
       if (!word.stemmed->canonical.empty()) word.meaning = word.stemmed->canonical;
@@ -122,7 +148,13 @@ class Lexicon {
     word.kind = Word::Kind::kName;
     if (word.meaning.ends_with("()")) word.meaning.resize(word.meaning.size() - 2);
     word.parts = NameParts(token.text, vocabulary_);
-    if (word.parts.size() == 1 && std::ranges::all_of(word.meaning, IsLower)) word.meaning = word.parts[0];
+    if (word.parts.size() == 1 && std::ranges::all_of(word.meaning, IsLower) && !word.parts[0].starts_with('!'))
+      word.meaning = word.parts[0];
+    // `timeout_ms` gives the unit of the number that it is set to.
+    const std::string_view last_part = std::string_view(word.text).substr(word.text.find_last_of("_.") + 1);
+    if (word.parts.size() > 1 && last_part.size() > 1 && last_part != "min")
+      word.unit = vocabulary_.FindUnit(last_part, false);
+    if (word.unit != nullptr) word.parts.pop_back();
     std::erase(word.parts, word.meaning);
     // A value keeps its meaning in a namespace: torch.float16.
     const Entry* last = vocabulary_.FindSpelt(std::string_view(word.text).substr(word.text.rfind('.') + 1));
@@ -131,6 +163,7 @@ class Lexicon {
     word.stemmed = &Word::kUnknown;
   }
 
+  std::string_view text_;
   const Vocabulary& vocabulary_;
   std::vector<Token> tokens_;
   std::vector<std::string> folded_;

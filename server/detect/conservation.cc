@@ -111,7 +111,7 @@ class Ledger {
   static void AddDistinct(const Item& item, Items& parts) {
     const bool repeat = std::ranges::any_of(parts, [&](const Item* part) {
       const Overlap overlap = Measure(*part->topic, *item.topic);
-      return !overlap.clash && !overlap.parallel &&
+      return !overlap.clash && !overlap.parallel && !overlap.rivals &&
              (part->belief() != item.belief() || overlap.first.all() + overlap.second.all() == 0) &&
              (part->topic->statistic == item.topic->statistic || !(UsedOrFree(*part) || UsedOrFree(item))) &&
              (overlap.first.all() == 0 || overlap.second.all() == 0);

@@ -18,6 +18,7 @@ using claims::Overlap;
 using claims::Quantifier;
 using claims::Rule;
 using claims::Statistic;
+using claims::Surplus;
 using claims::Topic;
 
 // Statistics that a statement can leave unsaid: "has 220 tests" is a count, and perhaps the total.
@@ -37,6 +38,10 @@ bool SameStatistic(const Topic& one, const Topic& other) {
 }
 
 bool Universal(const Topic& topic) { return topic.quantifier == Quantifier::kEvery; }
+
+bool HasSubject(const Topic& topic) {
+  return std::ranges::count(topic.terms, claims::Term::Slot::kSubject, &claims::Term::slot) > 0;
+}
 
 class Pair {
  public:
@@ -95,26 +100,35 @@ class Pair {
     const bool counts = amount != nullptr && amount->exact && amount->unit.empty() && !breach;
     const bool tested = Tests(earlier_) || Tests(later_);
     // Some of the things counted are fewer than all of them.
-    if (counts && !tested && overlap.first.verbs + overlap.second.verbs > 0) return false;
+    const auto narrows = [](const Surplus& surplus) {
+      return surplus.verbs + surplus.narrowing + surplus.qualifiers > 0;
+    };
+    if (counts && !tested &&
+        ((narrows(overlap.first) && !Covers(later_, other)) || (narrows(overlap.second) && !Covers(earlier_, one)) ||
+         overlap.first.verbs + overlap.second.verbs > 0))
+      return false;
+    // A limit on each of them is none on all of them together.
+    if (breach && breach->whole != nullptr && Universal(breach->whole->topic) &&
+        overlap.first.all() + overlap.second.all() == 0)
+      return false;
     if (Continues(overlap, other.topic)) return true;
     Overlap scored = overlap;
     if (one.topic.statistic != Statistic::kNone && other.topic.statistic != Statistic::kNone) scored.shared += 1;
     if (scored.shared == 0) return false;
-    if (tested) return Doubt(scored, Latitude::kWide) <= 1;
-    const bool first_whole = breach && breach->whole == &one;
-    const bool second_whole = breach && breach->whole == &other;
+    if (tested || (breach && breach->whole != nullptr)) return Doubt(scored, Latitude::kWide) <= 1;
+
     return Doubt(scored, Latitude::kNarrow) <= 1 ||
-           ((Covers(earlier_, one) || first_whole) && Doubt(scored, Latitude::kFirstCovers) <= 1) ||
-           ((Covers(later_, other) || second_whole) && Doubt(scored, Latitude::kSecondCovers) <= 1);
+           (Covers(earlier_, one) && Doubt(scored, Latitude::kFirstCovers) <= 1) ||
+           (Covers(later_, other) && Doubt(scored, Latitude::kSecondCovers) <= 1);
   }
 
   // A statement that names no thing of its own is about the one before it: "the sum is 1.5".
   bool Continues(const Overlap& overlap, const Topic& later) const {
     const bool terse = overlap.second.all() == 0 && later.scope.empty() &&
-                       std::ranges::none_of(later.terms, [](const claims::Term& term) {
+                       std::ranges::none_of(later.terms, [&](const claims::Term& term) {
                          return term.sort == claims::Term::Sort::kName ||
                                 (term.sort == claims::Term::Sort::kWord && term.slot == claims::Term::Slot::kSubject &&
-                                 term.phrase == 0);
+                                 term.phrase == 0 && overlap.first.loose == 0);
                        });
     const bool anchored = overlap.shared >= 1 || later.statistic != Statistic::kNone;
     return later_ - earlier_ <= 1 && terse && anchored && !overlap.clash && !overlap.first.contrast &&
@@ -124,22 +138,30 @@ class Pair {
   // One must cover the other: "no test fails" is against "test_io fails", and "test_io does not fail" is not against
   // "a test fails".
   bool TruthsAligned(const Claim& first, const Claim& second, const Overlap& overlap) const {
-    const Atom& one = *first.atom();
-    const Atom& other = *second.atom();
-    if (overlap.shared < 1) return false;
-    const auto covers = [&](Node belief, const Claim& general, const claims::Surplus& own,
-                            const claims::Surplus& instance, Latitude latitude) {
-      const bool lenient = Tests(belief) || general.rule == Rule::kEffect;
-      if (!Covers(belief, *general.atom()) || own.verbs > 0 || own.narrowing + own.nouns > (lenient ? 1 : 0))
+    const auto covers = [&](Node belief, const Claim& general, const Surplus& own, const Surplus& instance) {
+      const Topic& topic = general.atom()->topic;
+      if (!Covers(belief, *general.atom()) || own.verbs > 0 || own.contrast) return false;
+      if (Tests(belief)) return own.core() <= 1 && overlap.shared >= 1 && Doubt(overlap, Latitude::kWide) <= 1;
+      if (general.rule == Rule::kEffect)
+        return own.core() <= 1 && instance.verbs == 0 && Doubt(overlap, Latitude::kWide) <= 1;
+      const bool assumed = book_.general(belief);
+      if (own.core() + own.qualifiers + own.loose > 0 || own.settings > (assumed ? 1 : 0) || overlap.shared < 2 ||
+          overlap.clash || overlap.rivals)
         return false;
-      if (instance.verbs > 0 && (general.rule == Rule::kEffect || !Universal(general.atom()->topic))) return false;
-      return Doubt(overlap, Tests(belief) ? Latitude::kWide : latitude) <= 1;
+      if (Universal(topic))
+        return own.displaced <= (assumed || !first.prominent() || !second.prominent() ? 2 : 0) &&
+               instance.all() <= overlap.shared + 2 && !(instance.contrast && HasSubject(topic));
+      return own.displaced == 0 && instance.verbs + instance.narrowing == 0 && !instance.contrast &&
+             instance.all() <= overlap.shared;
     };
-    const bool some = one.topic.quantifier == Quantifier::kSome || other.topic.quantifier == Quantifier::kSome;
-    const bool same =
-        !some && overlap.first.core() + overlap.second.core() == 0 && Doubt(overlap, Latitude::kNarrow) <= 1;
-    return same || covers(earlier_, first, overlap.first, overlap.second, Latitude::kFirstCovers) ||
-           covers(later_, second, overlap.second, overlap.first, Latitude::kSecondCovers);
+    const bool some =
+        first.atom()->topic.quantifier == Quantifier::kSome || second.atom()->topic.quantifier == Quantifier::kSome;
+    const bool same = !some && overlap.shared >= 1 &&
+                      overlap.first.core() + overlap.second.core() + overlap.first.loose + overlap.second.loose == 0 &&
+                      overlap.first.qualifiers + overlap.second.qualifiers == 0 &&
+                      Doubt(overlap, Latitude::kNarrow) <= 0.4;
+    return same || covers(earlier_, first, overlap.first, overlap.second) ||
+           covers(later_, second, overlap.second, overlap.first);
   }
 
   const Casebook& book_;
@@ -175,6 +197,13 @@ std::vector<Encounter> Encounters(const Casebook& book, Node earlier, Node later
       if (const auto encounter = pair.Meet(one, other)) encounters.push_back(*encounter);
     }
   }
+  // When two statements are the same but for one number, that number is all that there is to compare.
+  const auto framed = [](const Encounter& encounter) {
+    return encounter.earlier.claim->frame != 0 && encounter.earlier.claim->frame == encounter.later.claim->frame;
+  };
+  if (std::ranges::any_of(encounters, framed))
+    std::erase_if(encounters,
+                  [&](const Encounter& encounter) { return !framed(encounter) && !encounter.later.claim->written(); });
   std::ranges::stable_sort(encounters, std::greater(), &Encounter::agreement);
   return encounters;
 }

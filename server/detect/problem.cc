@@ -29,11 +29,11 @@ std::optional<int> Distance(const Topic& one, const Topic& other) {
   const claims::Surplus& a = overlap.first;
   const claims::Surplus& b = overlap.second;
   const bool elsewhere = a.settings + a.qualifiers > 0 && b.settings + b.qualifiers > 0;
-  const int apart = a.names + b.names + a.nouns + b.nouns + a.verbs + b.verbs;
-  if (overlap.clash || a.contrast || b.contrast || elsewhere || overlap.shared < 1 || apart > 0 ||
-      (a.narrowing > 0 && b.narrowing > 0))
+  const bool fuller = (a.core() == 0 || b.core() == 0) && a.names + b.names == 0 &&
+                      a.core() + b.core() - a.narrowing - b.narrowing < overlap.shared;
+  if (overlap.clash || overlap.rivals || a.contrast || b.contrast || elsewhere || overlap.shared < 1 || !fuller)
     return std::nullopt;
-  return a.narrowing + b.narrowing;
+  return a.core() + b.core();
 }
 
 // A `*` takes the scope's value. A rule with no such key holds in any scope, and so takes those of its keys too.
