@@ -1,0 +1,58 @@
+"""Tell Forge what you believe while you debug, and hear at once when it cannot all hold.
+
+>>> session = forge.connect("weights")
+>>> action = session.did("normalize_weights() called on all layers")
+>>> session.expect("All layers have RMS ≈ 1.0", after=action)
+>>> session.observe("Layer 2 has RMS 1.62").verdict
+'halt'
+
+`forge.aio` has the same calls for asyncio, and `forge.v1` the messages that they return.
+"""
+
+from forge import aio, v1
+from forge._blocking import Client, Session, connect
+from forge._config import Options
+from forge._errors import (
+    AccessDeniedError,
+    AlreadyExistsError,
+    CycleError,
+    ForgeError,
+    InvalidArgumentError,
+    LimitExceededError,
+    NotFoundError,
+    StaleRevisionError,
+    UnavailableError,
+    WrongStateError,
+)
+from forge._inputs import belief, edge
+from forge._names import Kind, Severity, Verdict, name_of
+from forge._results import BatchResult, BeliefResult, ContradictionResult, Result
+
+__all__ = [
+    "AccessDeniedError",
+    "AlreadyExistsError",
+    "BatchResult",
+    "BeliefResult",
+    "Client",
+    "ContradictionResult",
+    "CycleError",
+    "ForgeError",
+    "InvalidArgumentError",
+    "Kind",
+    "LimitExceededError",
+    "NotFoundError",
+    "Options",
+    "Result",
+    "Session",
+    "Severity",
+    "StaleRevisionError",
+    "UnavailableError",
+    "Verdict",
+    "WrongStateError",
+    "aio",
+    "belief",
+    "connect",
+    "edge",
+    "name_of",
+    "v1",
+]

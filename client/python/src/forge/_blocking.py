@@ -1,0 +1,177 @@
+"""The blocking client. `aio.py` is its twin, and the two hold only what has to wait."""
+
+import time
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
+from typing import Any, Self, Unpack
+
+import grpc
+from google.protobuf.message import Message
+
+from forge import _private_daemon, v1
+from forge._calls import PAGE_SIZE, Call, M, T, route
+from forge._config import Config, Options
+from forge._errors import NotFoundError
+from forge._inputs import WriteOptions
+from forge._managing import DaemonOperations, SessionOperations, import_pieces
+from forge._querying import svg_of
+from forge._retry import Link, Retry
+from forge._watch import Cursor, WatchOptions
+
+
+def connect(session: str | None = None, **options: Unpack[Options]) -> "Session":
+    """Returns a session with a client of its own. The name defaults to FORGE_SESSION, or else to "default"."""
+    return Client(**options).session(session)
+
+
+class Client(DaemonOperations):
+    """A connection to one daemon, made on first use. Threads may share it."""
+
+    def __init__(self, **options: Unpack[Options]) -> None:
+        config = Config(options)
+        self._link = Link(config)
+        self._channel = (
+            grpc.secure_channel(config.address, config.credentials, config.channel_options)
+            if config.credentials
+            else grpc.insecure_channel(config.address, config.channel_options)
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Ends the connection, with its calls and watches."""
+        self._link.closed = True
+        self._channel.close()
+
+    def session(self, name: str | None = None, *, author: str | None = None) -> "Session":
+        """A handle on a session, which its first write creates."""
+        return Session(self, name, author or self._link.config.author)
+
+    def call(self, request: Message, response: type[M]) -> M:
+        """Sends any unary request as it is, with this client's credentials and errors.
+
+        It is retried like any other, so give a write its `options.request_id`.
+        """
+        return self._run(Call.of(request, response))
+
+    def watch(self, session: str | None = None, **options: Unpack[WatchOptions]) -> Generator[v1.WatchResponse]:
+        """Follows the commits of one session or of all, across restarts of the daemon. It has begun on return."""
+        commits = self._follow(Cursor(session, options))
+        next(commits, None)
+        return commits
+
+    def _run(self, call: Call[T]) -> T:
+        return call.finish(self._send(call))
+
+    def _run_pages(self, call: Call[Iterable[T]]) -> Iterator[T]:
+        call.request.page_size = PAGE_SIZE
+        while True:
+            page = self._send(call)
+            yield from call.finish(page)
+            if not page.next_page_token:
+                return
+            call.request.page_token = page.next_page_token
+
+    def _send(self, call: Call[Any]) -> Any:
+        method = self._channel.unary_unary(*route(call.request, call.response))
+        config = self._link.config
+        return self._persist(call.request_id, lambda: method(call.request, config.timeout, config.metadata))
+
+    def _import(self, head: v1.ImportSessionRequest, data: bytes) -> None:
+        method = self._channel.stream_unary(*route(head, v1.ImportSessionResponse))
+        metadata = self._link.config.metadata
+        self._persist(head.options.request_id, lambda: method(import_pieces(head, data), None, metadata))
+
+    def _export(self, request: v1.ExportSessionRequest) -> bytes:
+        method = self._channel.unary_stream(*route(request, v1.ExportSessionResponse))
+        metadata = self._link.config.metadata
+        return self._persist("", lambda: b"".join(piece.data for piece in method(request, None, metadata)))
+
+    def _persist(self, request_id: str, attempt: Callable[[], T]) -> T:
+        retry = Retry(self._link, request_id)
+        while True:
+            self._prepare(retry)
+            try:
+                reply = attempt()
+            except grpc.RpcError as failure:
+                time.sleep(retry.pause_after(failure))
+            else:
+                retry.answered()
+                return reply
+
+    def _follow(self, cursor: Cursor) -> Generator[v1.WatchResponse]:
+        method = self._channel.unary_stream(*route(v1.WatchRequest(), v1.WatchResponse))
+        retry = Retry(self._link)
+        while not cursor.is_over(self._link):
+            self._prepare(retry)
+            stream = method(cursor.next_request(), cursor.seconds_left, self._link.config.metadata)
+            try:
+                for message in stream:
+                    retry.outlast_outages()
+                    if commit := cursor.advance(message):
+                        yield commit
+            except grpc.RpcError as failure:
+                if not cursor.is_over(self._link, failure):
+                    time.sleep(retry.pause_after(failure))
+                    continue
+            finally:
+                stream.cancel()
+            return
+
+    def _prepare(self, retry: Retry) -> None:
+        if retry.begin_attempt():
+            _private_daemon.ensure_running(self._link.config.daemon_program)
+
+
+class Session(SessionOperations):
+    """One investigation, as one author takes part in it. Leaving a `with` block closes its client."""
+
+    def __init__(self, client: Client, name: str | None, author: str) -> None:
+        super().__init__(name, author)
+        self.client = client
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.client.close()
+
+    def watch(self, **options: Unpack[WatchOptions]) -> Generator[v1.Event]:
+        """Follows the session's events in order, across restarts of the daemon. It has begun on return."""
+        return _events(self.client.watch(self.name, **options))
+
+    def fork(self, name: str, *, at: str | int | None = None, **options: Unpack[WriteOptions]) -> "Session":
+        """Copies the history, up to a checkpoint or a revision if one is given, into a new session."""
+        self._run(self._fork(name, at, options))
+        return self.client.session(name, author=self.author)
+
+    def export(self) -> bytes:
+        """The whole session as JSON Lines."""
+        return self.client._export(v1.ExportSessionRequest(session=self.name))
+
+    def import_from(self, export: bytes, **options: Unpack[WriteOptions]) -> None:
+        """Creates this session from an export, all or nothing."""
+        self.client._import(self._import_head(options), export)
+
+    def _repr_svg_(self) -> str | None:
+        """Notebooks show a session as its picture."""
+        try:
+            return svg_of(self.render())
+        except NotFoundError:
+            return None
+
+    def _run(self, call: Call[T]) -> T:
+        return self.client._run(call)
+
+    def _run_pages(self, call: Call[Iterable[T]]) -> Iterator[T]:
+        return self.client._run_pages(call)
+
+
+def _events(commits: Generator[v1.WatchResponse]) -> Generator[v1.Event]:
+    with closing(commits):
+        for commit in commits:
+            yield from commit.events

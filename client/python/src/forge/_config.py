@@ -1,0 +1,143 @@
+"""Where the daemon is and how to talk to it, from arguments and then from the variables that forge-client reads."""
+
+import ipaddress
+import os
+import re
+from pathlib import Path
+from typing import TypedDict
+
+import grpc
+
+from forge import _private_daemon
+from forge._errors import InvalidArgumentError
+from forge._inputs import reject_unknown
+
+StrPath = str | os.PathLike[str]
+
+_LONGEST_SOCKET_PATH = 107
+
+
+class Options(TypedDict, total=False):
+    """How to connect. An option that is absent or None is taken from the variable in brackets."""
+
+    server: str | None
+    """unix:PATH or HOST:PORT [FORGE_SERVER]. By default your private daemon, which is started if need be."""
+    author: str | None
+    """Who is writing [FORGE_AUTHOR]. By default your login name."""
+    tls: bool | None
+    """Use TLS, trusting the system's authorities [FORGE_TLS=1]."""
+    tls_ca: StrPath | None
+    """Use TLS, trusting the authorities in this PEM file [FORGE_TLS_CA]."""
+    tls_cert: StrPath | None
+    """Your certificate, for mutual TLS [FORGE_TLS_CERT]."""
+    tls_key: StrPath | None
+    """Its private key [FORGE_TLS_KEY]."""
+    token: str | None
+    """A bearer token [FORGE_TOKEN]."""
+    token_file: StrPath | None
+    """A file that holds it [FORGE_TOKEN_FILE]."""
+    allow_plaintext_token: bool
+    """Send the token to another machine without TLS."""
+    timeout: float
+    """The seconds that one attempt at a call may take; 600 by default. Streams have no limit."""
+    retry_for: float
+    """The seconds for which a call is retried when the daemon goes away or cannot write; 10 by default."""
+    wait: bool
+    """Retry even if the daemon has never been reached. By default a wrong address fails at once."""
+    daemon_program: StrPath
+    """What to start as the private daemon. By default forge-server, beside Python or else on PATH."""
+
+
+class Config:
+    """Options that have been completed and checked."""
+
+    def __init__(self, options: Options) -> None:
+        reject_unknown(options, Options)
+        server = _setting(options, "server")
+        self.private = not server
+        self.address = _checked_address(server or _private_daemon.address())
+        self.author = _setting(options, "author") or os.environ.get("USER", "")
+        self.timeout = options.get("timeout", 600.0)
+        self.retry_for = options.get("retry_for", 10.0)
+        self.wait = options.get("wait", False)
+        self.daemon_program = options.get("daemon_program")
+        self.credentials = _credentials(options)
+
+        local = _is_local(self.address)
+        token = _token(options)
+        if token and not (local or self.credentials or options.get("allow_plaintext_token")):
+            raise InvalidArgumentError(f"the token would cross the network to {self.address} unencrypted; use TLS")
+        self.metadata = (("authorization", f"Bearer {token}"),) if token else ()
+        self.channel_options = [
+            ("grpc.max_receive_message_length", -1),
+            ("grpc.enable_http_proxy", int(not local)),
+            # Find a restarted daemon at once, whatever other channels in this process have been through.
+            ("grpc.initial_reconnect_backoff_ms", 100),
+            ("grpc.max_reconnect_backoff_ms", 500),
+            ("grpc.use_local_subchannel_pool", 1),
+            # Let a quiet watch notice that the daemon's machine is gone. Servers take more frequent pings for abuse.
+            ("grpc.keepalive_time_ms", 6 * 60 * 1000),
+            ("grpc.http2.max_pings_without_data", 0),
+        ]
+
+
+def session_name(name: str | None) -> str:
+    # An empty name is most often a variable that was never set. Taken as absent, it would hit the wrong session.
+    if name == "":
+        raise InvalidArgumentError("the session's name is empty")
+    return name or os.environ.get("FORGE_SESSION") or "default"
+
+
+def _setting(options: Options, name: str) -> str:
+    value = options.get(name)
+    return os.environ.get(f"FORGE_{name.upper()}", "") if value is None else str(value)
+
+
+def _checked_address(address: str) -> str:
+    if address.startswith("unix:"):
+        if not 0 < len(os.fsencode(address.removeprefix("unix:"))) <= _LONGEST_SOCKET_PATH:
+            raise InvalidArgumentError(f"the path of a socket takes 1 to {_LONGEST_SOCKET_PATH} bytes: {address}")
+    elif not re.fullmatch(r"[^/]+:[0-9]+", address):
+        raise InvalidArgumentError(f'"{address}" is not an address; write unix:PATH or HOST:PORT')
+    return address
+
+
+def _is_local(address: str) -> bool:
+    host = address.rpartition(":")[0]
+    try:
+        return ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host == "localhost" or address.startswith("unix:")
+
+
+def _credentials(options: Options) -> grpc.ChannelCredentials | None:
+    authorities, key, certificate = (_pem(_setting(options, name)) for name in ("tls_ca", "tls_key", "tls_cert"))
+    if bool(key) != bool(certificate):
+        raise InvalidArgumentError("mutual TLS takes both a certificate and its key")
+    if authorities or key or _setting(options, "tls") in ("1", "True"):
+        return grpc.ssl_channel_credentials(authorities, key, certificate)
+    return None
+
+
+def _pem(path: str) -> bytes | None:
+    if not path:
+        return None
+    text = _read(path)
+    if "-----BEGIN " not in text:
+        raise InvalidArgumentError(f"{path} is not a PEM file")
+    return text.encode()
+
+
+def _token(options: Options) -> str:
+    path = "" if options.get("token") else _setting(options, "token_file")
+    token = (_read(path) if path else _setting(options, "token")).strip()
+    if not re.fullmatch("[!-~]*", token):
+        raise InvalidArgumentError("a token is one word of printable ASCII")
+    return token
+
+
+def _read(path: str) -> str:
+    try:
+        return Path(path).read_text(encoding="utf-8-sig", errors="replace")
+    except OSError as error:
+        raise InvalidArgumentError(f"cannot read {path}: {error.strerror}") from None

@@ -1,0 +1,97 @@
+"""Finds and starts the user's own daemon, by the same rules and under the same lock as forge-client."""
+
+import fcntl
+import os
+import shutil
+import socket
+import stat
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO
+
+from forge._errors import UnavailableError
+
+_PROGRAM = "forge-server"
+_SOCKET = "forge.sock"
+_PATIENCE_SECONDS = 60
+
+
+def address() -> str:
+    return f"unix:{_runtime_folder() / _SOCKET}"
+
+
+def ensure_running(program: str | os.PathLike[str] | None) -> None:
+    """Returns once the daemon accepts connections. However many callers race, one daemon starts, and outlives them."""
+    folder = _runtime_folder()
+    if _listening(folder):
+        return
+    with (folder / "start.lock").open("ab") as lock:
+        if not _await(lambda: _try_lock(lock)):
+            raise UnavailableError(f"another client is stuck starting the daemon; it holds {lock.name}")
+        if _listening(folder):
+            return
+        log = folder / "forge.log"
+        daemon = _spawn(program or shutil.which(_PROGRAM, path=Path(sys.executable).parent) or _PROGRAM, log)
+        _await(lambda: daemon.poll() is not None or _listening(folder))
+        threading.Thread(target=daemon.wait, name="forge-server reaper", daemon=True).start()
+        if not _listening(folder):
+            last_line = log.read_text(errors="replace").rstrip().rpartition("\n")[2]
+            raise UnavailableError(f"the daemon did not start; {log} ends with: {last_line}")
+
+
+def _runtime_folder() -> Path:
+    base = Path(os.environ.get("XDG_RUNTIME_DIR", ""))
+    folder = base / "forge" if base.is_absolute() else Path(f"/tmp/forge-{os.geteuid()}")
+    remedy = "set XDG_RUNTIME_DIR to a folder of your own"
+    try:
+        folder.mkdir(mode=0o700, exist_ok=True)
+        info = folder.lstat()
+    except OSError as error:
+        raise UnavailableError(f"cannot create {folder} ({error.strerror}); {remedy}") from None
+    if not stat.S_ISDIR(info.st_mode) or info.st_uid != os.geteuid() or info.st_mode & 0o077:
+        raise UnavailableError(f"{folder} is not a private folder of yours (mode 0700); remove it, or {remedy}")
+    return folder
+
+
+def _listening(folder: Path) -> bool:
+    with socket.socket(socket.AF_UNIX) as probe:
+        return probe.connect_ex(str(folder / _SOCKET)) == 0
+
+
+def _try_lock(file: IO[bytes]) -> bool:
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def _await(condition: Callable[[], bool]) -> bool:
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.005)
+    return True
+
+
+def _spawn(program: str | os.PathLike[str], log: Path) -> subprocess.Popen[bytes]:
+    """The daemon keeps nothing of ours: no terminal, no working folder, and no pipe whose end someone might await."""
+    found = shutil.which(program)
+    if found is None:
+        raise UnavailableError(
+            f"no daemon is running, and {program} was not found; put it on PATH, or give the address of a daemon"
+        )
+    with log.open("ab") as output:
+        return subprocess.Popen(
+            [Path(found).absolute()],
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            cwd="/",
+            start_new_session=True,
+        )
