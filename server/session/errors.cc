@@ -57,9 +57,14 @@ absl::StatusCode CodeOf(v1::ErrorReason reason) {
   }
 }
 
+// The Cord is made from a view: Debian's Abseil has no symbol for its constructor from a string that clang can link.
+void SetPayload(absl::Status& status, const char* key, std::string_view value) {
+  status.SetPayload(key, absl::Cord(absl::string_view(value.data(), value.size())));
+}
+
 absl::Status WithReason(absl::StatusCode code, v1::ErrorReason reason, std::string_view message) {
   absl::Status status(code, Shorten(message, kMessageBytes));
-  status.SetPayload(kReasonKey, absl::Cord(std::to_string(reason)));
+  SetPayload(status, kReasonKey, std::to_string(reason));
   return status;
 }
 
@@ -67,7 +72,7 @@ absl::Status WithReason(absl::StatusCode code, v1::ErrorReason reason, std::stri
 
 absl::Status Error(v1::ErrorReason reason, std::string_view message, std::string_view field) {
   absl::Status status = WithReason(CodeOf(reason), reason, message);
-  if (!field.empty()) status.SetPayload(kFieldKey, absl::Cord(std::string(field)));
+  if (!field.empty()) SetPayload(status, kFieldKey, field);
   return status;
 }
 
@@ -80,7 +85,7 @@ absl::Status InItem(size_t index, const absl::Status& status) {
   const ErrorDetails details = DetailsOf(status);
   absl::Status blamed =
       Error(details.reason, fmt::format("item {}: {}", index + 1, std::string(status.message())), details.field);
-  blamed.SetPayload(kItemKey, absl::Cord(std::to_string(index + 1)));
+  SetPayload(blamed, kItemKey, std::to_string(index + 1));
   return blamed;
 }
 

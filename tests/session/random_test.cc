@@ -18,6 +18,7 @@ namespace {
 using graph::Kind;
 using graph::Node;
 
+constexpr int kUsualSeeds = 6;
 constexpr int kSteps = 120;
 constexpr auto kAuthors = std::to_array({"ann", "bob", "cy", "di"});
 constexpr auto kClaims = std::to_array({"size = 1",
@@ -43,7 +44,7 @@ constexpr auto kClaims = std::to_array({"size = 1",
 
 int Seeds() {
   const char* seeds = std::getenv("FORGE_TEST_SEEDS");
-  return seeds == nullptr ? 6 : std::stoi(seeds);
+  return seeds == nullptr ? kUsualSeeds : std::stoi(seeds);
 }
 
 class RandomTest : public EngineTest, public ::testing::WithParamInterface<int> {
@@ -289,7 +290,10 @@ TEST_P(RandomTest, EditsMatchTheModelAndARescanOrARestartChangesNothing) {
       EXPECT_EQ(Snapshot(), before);
     }
   }
-  EXPECT_GT(Do(&Engine::ListContradictions, "include_closed: true").total(), 0);
+  // A long run has seeds that meet no conflict. The usual few must, or they would show little.
+  if (GetParam() < kUsualSeeds) {
+    EXPECT_GT(Do(&Engine::ListContradictions, "include_closed: true").total(), 0);
+  }
   if (HasFailure()) std::cerr << Do(&Engine::ListHistory, "page_size: 1000").DebugString();
 }
 
