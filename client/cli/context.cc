@@ -10,6 +10,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "client/cli/files.h"
+#include "client/cli/views.h"
 #include "client/input/fields.h"
 
 namespace forge::cli {
@@ -152,9 +153,7 @@ absl::Status Context::Fill(Message& request) const {
 
 void Context::Judge(const google::protobuf::RepeatedPtrField<v1::Contradiction>& contradictions) {
   for (const v1::Contradiction& contradiction : contradictions) {
-    const bool closed = contradiction.status() == v1::CONTRADICTION_STATUS_RESOLVED ||
-                        contradiction.status() == v1::CONTRADICTION_STATUS_IGNORED;
-    if (fail_on_ && !closed && contradiction.severity() >= *fail_on_) alarmed_ = true;
+    if (fail_on_ && !IsClosed(contradiction) && contradiction.severity() >= *fail_on_) alarmed_ = true;
   }
 }
 

@@ -3,6 +3,7 @@
 #include "client/cli/files.h"
 #include "client/cli/progress.h"
 #include "client/cli/views.h"
+#include "client/input/belief_file.h"
 
 namespace forge::cli {
 namespace {
@@ -33,6 +34,10 @@ absl::Status Export(Context& context, const v1::ExportSessionRequest& request) {
 absl::Status Import(Context& context, const v1::ImportSessionRequest& request) {
   const auto data = ReadFile(context.Value("FILE"));
   if (!data.ok()) return data.status();
+  if (const auto beliefs = input::ParseBeliefFile(*data); beliefs.ok() && !beliefs->empty()) {
+    return absl::InvalidArgumentError(
+        "this is a file of beliefs, and not an export; load it with `forge-client import`");
+  }
   const auto reply = [&] {
     const Progress progress("Importing");
     return context.client().Import(request, *data);

@@ -3,6 +3,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/strip.h"
 #include "absl/time/time.h"
 #include "client/input/fields.h"
 
@@ -127,10 +128,9 @@ std::string Describe(const v1::Dependency& edge) {
 }
 
 Text Headline(const v1::Contradiction& contradiction) {
-  const v1::ContradictionStatus status = contradiction.status();
-  const bool closed = status == v1::CONTRADICTION_STATUS_RESOLVED || status == v1::CONTRADICTION_STATUS_IGNORED;
-  Text line = {{closed ? Style::kFaint : StyleOf(contradiction.severity()),
-                absl::AsciiStrToUpper(ShortName(contradiction.severity()))},
+  const std::string severity = ShortName(contradiction.severity());
+  Text line = {IsClosed(contradiction) ? Span(Style::kGood, absl::AsciiStrToUpper(ShortName(contradiction.status())))
+                                       : Span(StyleOf(contradiction.severity()), absl::AsciiStrToUpper(severity)),
                "  "};
   if (!contradiction.id().empty()) line += {Id(contradiction.id()), "  "};
   line += {{Style::kStrong, PatternName(contradiction.pattern())}};
@@ -139,10 +139,10 @@ Text Headline(const v1::Contradiction& contradiction) {
     const std::string score = report.has_score() ? ", score " + Number(report.score()) : "";
     line += Mark(Style::kFaint, "reported" + By(Pair(report.author(), " with ", report.model())) + score);
   }
-  if (closed || status == v1::CONTRADICTION_STATUS_INVESTIGATING) {
-    line += Mark(closed ? Style::kGood : Style::kWarning, (closed ? ShortName(status) : "under investigation") +
-                                                              By(contradiction.status_author()) +
-                                                              Because(contradiction.status_reason()));
+  const std::string who_and_why = By(contradiction.status_author()) + Because(contradiction.status_reason());
+  if (IsClosed(contradiction)) line += Mark(Style::kFaint, severity + "; closed" + who_and_why);
+  if (contradiction.status() == v1::CONTRADICTION_STATUS_INVESTIGATING) {
+    line += Mark(Style::kWarning, "under investigation" + who_and_why);
   }
   return line;
 }
@@ -167,12 +167,9 @@ void PrintRestOfList(Screen& screen, size_t shown, size_t total, const std::stri
 
 void PrintAnalysis(Screen& screen, const v1::Analysis& analysis) {
   for (const std::string& note : analysis.notes()) screen.Line({"  ", Faint(note)});
-  for (const v1::BeliefSummary& belief : analysis.disagrees_with()) {
-    screen.Line(Text{"  ", {Style::kWarning, "disagrees with "}} + Inline(BeliefRow(belief)));
-  }
-  for (const v1::BeliefSummary& belief : analysis.related()) {
-    screen.Line(Text{"  ", Faint("compare with ")} + Inline(BeliefRow(belief)));
-  }
+  screen.Table(BeliefRows(analysis.disagrees_with()), 4);
+  if (!analysis.related().empty()) screen.Line({"  ", Faint("may be about the same thing, so compare it with")});
+  screen.Table(BeliefRows(analysis.related()), 4);
 }
 
 void PrintContradiction(Screen& screen, const v1::Contradiction& contradiction, bool explain) {
@@ -183,7 +180,7 @@ void PrintContradiction(Screen& screen, const v1::Contradiction& contradiction, 
     PrintReasoning(screen, contradiction);
     return;
   }
-  if (contradiction.status() > v1::CONTRADICTION_STATUS_INVESTIGATING) return;
+  if (IsClosed(contradiction)) return;
   if (!contradiction.suspects().empty()) {
     const v1::Suspect& first = contradiction.suspects(0);
     screen.Line({"  ", {Style::kStrong, "Suspect: "}, Id(first.belief_id()), "  ", first.statement()});
@@ -221,7 +218,10 @@ void PrintVerdict(Screen& screen, v1::Verdict verdict, const std::string& reason
 }
 
 void PrintOutcome(Screen& screen, const v1::Outcome& outcome, const std::string& shown_id) {
+  absl::string_view verdict_reason = outcome.verdict_reason();
   for (const v1::Contradiction& contradiction : outcome.opened()) {
+    // The verdict need not repeat what stands just above it.
+    absl::ConsumeSuffix(&verdict_reason, Because(contradiction.description()));
     if (contradiction.id() == shown_id) continue;
     screen.Line();
     PrintContradiction(screen, contradiction);
@@ -244,7 +244,7 @@ void PrintOutcome(Screen& screen, const v1::Outcome& outcome, const std::string&
   for (const v1::Event& event : outcome.news()) screen.Line(Text{"  "} + Inline(EventRow(event)));
   PrintRest(screen, outcome.news_size(), outcome.total_news());
 
-  PrintVerdict(screen, outcome.verdict(), outcome.verdict_reason());
+  PrintVerdict(screen, outcome.verdict(), std::string(verdict_reason));
 }
 
 }  // namespace forge::cli

@@ -24,6 +24,11 @@ std::string When(const google::protobuf::Timestamp& time);
 std::string By(const std::string& author);
 std::string Because(const std::string& reason);
 
+inline bool IsClosed(const v1::Contradiction& contradiction) {
+  return contradiction.status() == v1::CONTRADICTION_STATUS_RESOLVED ||
+         contradiction.status() == v1::CONTRADICTION_STATUS_IGNORED;
+}
+
 inline Span Id(const std::string& id) { return {Style::kId, id}; }
 inline Span Faint(std::string text) { return {Style::kFaint, std::move(text)}; }
 

@@ -42,6 +42,9 @@ class Cursor : public std::streambuf {
 
   std::string_view RestOfLine() const { return Rest().substr(0, Rest().find_first_of("\r\n")); }
 
+  // Passes over a comment, or over the fence that a model puts around its answer.
+  bool SkipRemark() { return (Sees("#") || Sees("//") || Sees("```")) && Take(RestOfLine()); }
+
   // The line of the last character taken.
   size_t Line() {
     for (; counted_ + 1 < gptr(); ++counted_) line_ += *counted_ == '\n' || (*counted_ == '\r' && counted_[1] != '\n');
@@ -195,7 +198,7 @@ absl::StatusOr<std::vector<Entry>> ParseUtf8(std::string_view text) {
   bool in_array = false;
   while (!cursor.AtEnd()) {
     // Files that were joined have a byte-order mark, or an array, for each part.
-    if (cursor.Take("\uFEFF")) continue;
+    if (cursor.Take("\uFEFF") || cursor.SkipRemark()) continue;
     if (cursor.Take(in_array ? "]" : "[")) {
       in_array = !in_array;
       continue;

@@ -16,9 +16,10 @@ struct Entry {
   size_t line = 0;  // Where it begins, counted from 1.
 };
 
-// Takes UTF-8, or any Unicode with a byte-order mark; any line ending and layout; keys, kinds and types in any letter
-// case; numbers in quotation marks; null for an absent field; one value for a list of one; an id for a dependency.
-// Unknown and repeated keys are errors, lest a typing mistake lose data. Takes linear time.
+// Takes UTF-8, or any Unicode with a byte-order mark; any line ending and layout; comments and Markdown fences between
+// beliefs; keys, kinds and types in any letter case; numbers in quotation marks; null for an absent field; one value
+// for a list of one; an id for a dependency. Unknown and repeated keys are errors, lest a typing mistake lose data.
+// Takes linear time.
 absl::StatusOr<std::vector<Entry>> ParseBeliefFile(std::string_view bytes);
 
 // INVALID_ARGUMENT, as "line 3: `problem`".

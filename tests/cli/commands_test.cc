@@ -22,7 +22,7 @@ TEST_F(Story, TheThirdBeliefRaisesTheAlarmAndRetractingTheActionSettlesIt) {
               HasSubstr(alarm["explanation"][0].get<std::string>()));
 
   EXPECT_THAT(Run({"reason", "resolve", "c1", "--by-retracting", "b1", "--reason", "it never ran"}),
-              AllOf(HasSubstr("it never ran"), HasSubstr("[collapsed]")));
+              AllOf(HasSubstr("RESOLVED  c1"), HasSubstr("it never ran"), HasSubstr("[collapsed]")));
   EXPECT_EQ(Run({"reason", "contradictions"}), "No open contradictions.\n");
   EXPECT_THAT(Column(Reply({"reason", "contradictions", "--all", "--rescan"})["contradictions"], "status"),
               ElementsAre("CONTRADICTION_STATUS_RESOLVED"));
@@ -262,6 +262,7 @@ TEST_F(Cli, ASessionCanBeForkedExportedDeletedAndImported) {
   const std::string whole = Run({"session", "export"});
   Run({"session", "delete", "default"});
   EXPECT_THAT(ErrorOf(Try({"import", "-"}, whole)), HasSubstr("session import"));
+  EXPECT_THAT(ErrorOf(Try({"session", "import", "-"}, Chain(2))), HasSubstr("`forge-client import`"));
   Run({"session", "import", "-"}, whole);
   EXPECT_EQ(Beliefs(), beliefs);
   EXPECT_EQ(Reply({"reason", "contradictions", "--all"}), contradictions);

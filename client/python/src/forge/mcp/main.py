@@ -1,0 +1,36 @@
+"""The forge-mcp command."""
+
+import argparse
+import asyncio
+from importlib.util import find_spec
+
+from forge import ForgeError, Options, aio
+from forge._arguments import add_connection_arguments, connection_options
+
+# Some agent frameworks give a tool five seconds. A daemon that is away should cost an error, not a time-out.
+_PATIENCE: Options = {"retry_for": 3, "timeout": 30}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        prog="forge-mcp", description="Serves one Forge session as MCP tools, on standard input and output."
+    )
+    add_connection_arguments(parser)
+    arguments = parser.parse_args()
+    if find_spec("mcp") is None:
+        parser.exit(2, "forge-mcp: install this package with its extra, as in: pip install './client/python[mcp]'\n")
+    try:
+        session = aio.connect(arguments.session, **(_PATIENCE | connection_options(arguments)))
+    except ForgeError as error:
+        parser.exit(2, f"forge-mcp: {error}\n")
+    try:
+        asyncio.run(_serve(session))
+    except KeyboardInterrupt:
+        parser.exit(130)
+
+
+async def _serve(session: aio.Session) -> None:
+    from forge.mcp.server import Server
+
+    async with session:
+        await Server(session).run_stdio_async()

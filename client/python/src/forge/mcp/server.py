@@ -1,0 +1,89 @@
+"""Puts the tools on the MCP SDK, and words every failure so that a model can mend its call in one try."""
+
+import functools
+import inspect
+from collections.abc import Awaitable, Callable, Sequence
+from importlib.metadata import version
+from typing import Annotated, Any
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver import Context
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import CallToolResult, InputRequiredResult, TextContent, ToolAnnotations
+from pydantic import ValidationError
+
+from forge import ForgeError, UnavailableError, aio
+from forge._text import plain
+from forge.mcp.reply import Reply
+from forge.mcp.tools import INSTRUCTIONS, Tools
+
+_MOST_MISTAKES = 5
+
+
+class Server(MCPServer[None]):
+    def __init__(self, session: aio.Session) -> None:
+        super().__init__("forge", instructions=INSTRUCTIONS, version=version("forge-beliefs"), log_level="WARNING")
+        self._parameters: dict[str, list[str]] = {}
+        tools = Tools(session)
+        # Nothing is ever erased, and a repeated call changes nothing more, unless it records an action without an id.
+        for tool in (tools.record, tools.revise):
+            self._add(tool, read_only=False, idempotent=False)
+        for write in (tools.retract, tools.restore, tools.resolve, tools.report):
+            self._add(write, read_only=False, idempotent=True)
+        for read in (tools.status, tools.recall, tools.names, tools.explain, tools.impact):
+            self._add(read, read_only=True, idempotent=True)
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        # Models write null for what they leave out. The SDK would drop a misspelt argument in silence.
+        given = {key: value for key, value in arguments.items() if value is not None}
+        known = self._parameters.get(name)
+        if known is not None and (unknown := given.keys() - known):
+            raise ToolError(f"{name} has no argument {min(unknown)!r}; it takes {', '.join(known) or 'none'}.")
+        try:
+            return await super().call_tool(name, given, context)
+        except ToolError as error:
+            if isinstance(error.__cause__, ValidationError):
+                raise ToolError(_mistakes(error.__cause__)) from None
+            raise
+
+    def _add(self, tool: Callable[..., Awaitable[Reply]], *, read_only: bool, idempotent: bool) -> None:
+        @functools.wraps(tool)
+        async def run(**arguments: Any) -> CallToolResult:
+            try:
+                reply = await tool(**arguments)
+            except ForgeError as error:
+                return CallToolResult(content=[TextContent(type="text", text=_failure(error))], is_error=True)
+            return CallToolResult(
+                content=[TextContent(type="text", text=reply.as_text())],
+                structured_content=reply.model_dump(exclude_defaults=True),
+            )
+
+        signature = inspect.signature(tool)
+        run.__annotations__ = {**tool.__annotations__, "return": Annotated[CallToolResult, Reply]}
+        run.__signature__ = signature.replace(return_annotation=run.__annotations__["return"])  # type: ignore[attr-defined]
+        self._parameters[tool.__name__] = list(signature.parameters)
+        hints = ToolAnnotations(
+            read_only_hint=read_only, destructive_hint=False, idempotent_hint=idempotent, open_world_hint=False
+        )
+        self.add_tool(run, description=inspect.getdoc(tool), annotations=hints, structured_output=True)
+
+
+def _failure(error: ForgeError) -> str:
+    if error.reason == "session_not_found":
+        return "Nothing has been recorded in this session yet. Begin with record."
+    if isinstance(error, UnavailableError) and error.request_id:
+        return f"{plain(str(error))} (the write may or may not have happened; see status before you repeat it)"
+    return plain(str(error))
+
+
+def _mistakes(error: ValidationError) -> str:
+    found = error.errors()[:_MOST_MISTAKES]
+    lines = (f"{_place(each['loc'])}: {each['msg'].removeprefix('Value error, ')}" for each in found)
+    return "\n".join(["Nothing was changed.", *map(plain, lines)])
+
+
+def _place(path: Sequence[int | str]) -> str:
+    """Items count from 1, as in the daemon's errors."""
+    return ", ".join(f"item {step + 1}" if isinstance(step, int) else step for step in path)
