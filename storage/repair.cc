@@ -155,7 +155,7 @@ absl::StatusOr<RepairReport> Repair(const std::string& directory) {
   const absl::StatusOr<File> lock = LockFolder(directory);
   STORAGE_RETURN_IF_ERROR(lock.status());
   const fs::path path = DatabasePath(directory);
-  const absl::Status sound = CheckThoroughly(path);
+  absl::Status sound = CheckThoroughly(path);
   if (sound.ok()) return RepairReport();
   if (!absl::IsDataLoss(sound)) return sound;
 

@@ -82,6 +82,42 @@ TEST(StartTest, SaysItsVersion) {
   EXPECT_THAT(result.out, ::testing::MatchesRegex("forge-server [0-9]+\\.[0-9]+\\.[0-9]+\n"));
 }
 
+TEST(StartTest, TheManualNamesEveryFlag) {
+  const std::string manual =
+      ReadFile(FORGE_SOURCE_DIR "/docs/operating.md") + ReadFile(FORGE_SOURCE_DIR "/docs/limits.md");
+  std::istringstream help(RunProcess({kServerBinary, "--help"}).out);
+  int flags = 0;
+  for (std::string word; help >> word;) {
+    if (!word.starts_with("--")) continue;
+    ++flags;
+    EXPECT_NE(manual.find(word), std::string::npos) << word;
+  }
+  EXPECT_GT(flags, 0);
+}
+
+TEST(StartTest, AVocabularyFileTeachesTheReader) {
+  const TempDir files;
+  const std::string words = files.Write("words", "\xEF\xBB\xBF[synonyms]\r\nflange: grommet\r\n");
+  const auto conflicts = [](const Daemon& daemon) {
+    return Connection(daemon.address()).Call("AddBeliefs", R"({"session": "s", "beliefs": [
+        {"kind": 1, "statement": "The flange size is 24 bytes"},
+        {"kind": 1, "statement": "The grommet size is 32 bytes"}]})"_json)["outcome"]["total_opened"];
+  };
+  EXPECT_EQ(conflicts(Daemon()), 0);
+  EXPECT_EQ(conflicts(Daemon({.flags = {"--vocabulary", words}})), 1);
+}
+
+TEST(StopTest, AWatcherThatHasStoppedReadingCannotKeepTheDaemonAlive) {
+  Daemon daemon;
+  const Json large = {{"kind", "BELIEF_KIND_ACTION"}, {"statement", std::string(16'000, 'x')}};
+  const Connection client(daemon.address());
+  client.Call("AddBeliefs", {{"session", "s"}, {"beliefs", Json(200, large)}, {"omit_results", true}});
+  const auto watch = client.Open("Watch", {{"session", "s"}, {"from_revision", 1}});
+  ASSERT_TRUE(watch->Read());
+  ASSERT_TRUE(watch->Read());
+  EXPECT_EQ(daemon.Stop(), 0);
+}
+
 TEST(StopTest, SigtermEndsWatchesRemovesTheSocketAndKeepsEverything) {
   Daemon daemon;
   const Connection client(daemon.address());
