@@ -1,6 +1,11 @@
 // `import`: its parser and its plan alone, and then the command.
+#include <random>
+
 #include "client/input/import_plan.h"
 #include "tests/cli/cli.h"
+
+// Aborts if the parser or the plan breaks a promise.
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size);
 
 namespace forge::testing {
 namespace {
@@ -32,6 +37,7 @@ TEST(BeliefFile, ReadsTheSameHoweverItWasSaved) {
            "\uFEFF" + first + "\r\n\r\n  " + kSecond,
            first + "\r" + kSecond + "\r",
            first + "\n\uFEFF" + kSecond,
+           "```json\n# seen\n" + first + " // once\n" + kSecond + "\n```",
            "[" + first + "," + kSecond + ",]",
            "[" + first + "]\n[" + kSecond + "]",
            Json::array({Json::parse(first), Json::parse(kSecond)}).dump(2, ' ', /*ensure_ascii=*/true),
@@ -75,6 +81,24 @@ TEST(BeliefFile, AnErrorNamesItsLineAndField) {
                                  ending)),
                 HasSubstr(complaint));
   }
+}
+
+TEST(BeliefFile, ADamagedFilePassesTheFuzzersChecks) {
+  const std::string sound = kFirst + ("\n" + Chain(4)) + kSecond;
+  std::mt19937 random(1);
+  int accepted = 0;
+  for (int round = 0; round < 5000; ++round) {
+    std::string file = sound;
+    for (int edit = 0; edit <= round % 3; ++edit) {
+      const size_t place = random() % file.size();
+      const size_t length = random() % 4;
+      const size_t source = random() % sound.size();
+      file.replace(place, length, sound, source, random() % 12);
+    }
+    LLVMFuzzerTestOneInput(reinterpret_cast<const uint8_t*>(file.data()), file.size());
+    accepted += ParseBeliefFile(file).ok();
+  }
+  EXPECT_GT(accepted, 50) << "some damage must get as far as the plan";
 }
 
 std::vector<std::vector<size_t>> Batches(const std::string& file, size_t beliefs_and_edges) {
