@@ -1,4 +1,3 @@
-find_package(fmt CONFIG REQUIRED GLOBAL)
 find_library(stemmer stemmer REQUIRED)
 
 # The vocabulary files become one string in the binary, in the order of their names.

@@ -91,6 +91,17 @@ class Side {
     return !matched_[at] && term.sort != Sort::kPart && term.sort != Sort::kVague && term.slot != Slot::kExcepted;
   }
 
+  // Between two conditional claims, a word of one's condition says nothing of the other's consequence.
+  bool OnlyAcrossCondition(const Term& term) const {
+    const auto conditional = [](const Term& other) { return other.slot == Slot::kCondition; };
+    if (InScope(other_, term.word) || (conditional(term) && std::ranges::none_of(other_.terms, conditional)))
+      return false;
+    return std::ranges::none_of(
+               other_.terms,
+               [&](const Term& twin) { return twin.word == term.word && conditional(twin) == conditional(term); }) &&
+           (conditional(term) || std::ranges::any_of(own_.terms, conditional));
+  }
+
   bool Displaced(const Term& term) const {
     const bool has_verb = std::ranges::count(own_.terms, Slot::kSubject, &Term::slot) > 0 &&
                           std::ranges::count(other_.terms, Slot::kSubject, &Term::slot) > 0;
@@ -139,7 +150,7 @@ class Side {
     const Term& term = own_.terms[at];
     const bool name = term.sort == Sort::kName;
     const double weight = name ? 1.5 : term.sort == Sort::kVague ? 0.3 : 1;
-    if (OtherSays(term.word, false)) return weight;
+    if (OtherSays(term.word, false) && !OnlyAcrossCondition(term)) return weight;
     for (const Term& other : other_.terms) {
       if (other.sort != Sort::kPart && (Opposed(term.word, other.word) || Opposed(other.word, term.word)))
         clash_ = true;
@@ -186,7 +197,7 @@ class Side {
     const auto met = [&](const Term& other) {
       return other.slot == Slot::kCondition && matched_[std::min<size_t>(&other - own_.terms.data(), kMostTerms - 1)];
     };
-    if (term.slot == Slot::kSource) {
+    if (term.slot == Slot::kSource && term.sort != Sort::kContrast) {
       ++surplus_.sources;
     } else if (term.sort == Sort::kContrast || (conditional && std::ranges::none_of(own_.terms, met))) {
       surplus_.contrast = true;
@@ -249,7 +260,9 @@ double Doubt(const Overlap& overlap, Latitude latitude) {
   const double first = Weight(overlap.first);
   const double second = Weight(overlap.second);
   if (first + second == 0) return 0;
-  if (overlap.rivals || overlap.shared == 0 || (overlap.parallel && latitude != Latitude::kWide)) return kInfinity;
+  if (overlap.rivals || overlap.shared == 0 ||
+      ((overlap.parallel || std::min(first, second) >= 0.8) && latitude != Latitude::kWide))
+    return kInfinity;
   constexpr double kInstance = 0.35;  // What the details of an instance count for, against a general claim.
   switch (latitude) {
     case Latitude::kNarrow:

@@ -86,9 +86,10 @@ bool MeansVersion(const Figure& figure, const Clause& clause) {
       }))
     return true;
   const Word* key = figure.key;
-  return key != nullptr && key + 1 == figure.word && !quantity.amount.exact && !key->Is(kAttribute) &&
-         Marks(*key, Statistic::kNone) && !key->Is(kVague) && key->ending == Word::Ending::kNone &&
-         key->unit == nullptr && (key->capital || key->parts.empty());
+  return key != nullptr && key + 1 == figure.word &&
+         (!quantity.amount.exact || (quantity.bound_follows && figure.counted == nullptr)) &&
+         !key->Is(kAttribute, kExactAttribute) && Marks(*key, Statistic::kNone) && !key->Is(kVague) &&
+         key->ending == Word::Ending::kNone && key->unit == nullptr && (key->capital || key->parts.empty());
 }
 
 Draft MakeDraft(Atom atom, Rule rule, const Word* value) { return {{.body = std::move(atom), .rule = rule}, value}; }
@@ -132,12 +133,18 @@ std::vector<Draft> Extremes(const Topic& topic, const Quantity& range, const Wor
     std::erase_if(atom.topic.terms, [](const Term& term) { return term.word == "rang"; });
     drafts.push_back(MakeDraft(std::move(atom), Rule::kRange, word));
   }
+  // The RMS of any numbers is at most the largest of their magnitudes.
+  const double magnitude = std::max(std::abs(range.amount.low), std::abs(range.amount.high));
+  Atom bound{drafts[0].claim.atom()->topic, Amount{.high = magnitude * 1.01, .unit = range.amount.unit},
+             fmt::format("<= {}", magnitude)};
+  bound.topic.statistic = Statistic::kRms;
+  drafts.push_back(MakeDraft(std::move(bound), Rule::kExistence, nullptr));
   return drafts;
 }
 
 // Some statistics make sense only of some numbers: "finished in 2 s" is no time of ending.
-void FitStatistic(const Amount& amount, Topic& topic) {
-  const bool place = amount.unit == kTimeOfDay || (amount.exact && amount.unit.empty());
+void FitStatistic(const Amount& amount, bool after_at, Topic& topic) {
+  const bool place = after_at || amount.unit == kTimeOfDay || (amount.exact && amount.unit.empty());
   const bool timing = topic.statistic == Statistic::kStart || topic.statistic == Statistic::kEnd;
   const bool fraction = amount.unit.empty() && (amount.percent || !amount.exact);
   if ((timing && !place) || (topic.statistic == Statistic::kFraction && !fraction) ||
@@ -198,7 +205,10 @@ std::vector<Draft> Measurement(Clause clause, const Figure& figure, const Vocabu
     clause.quantifier = Quantifier::kPlain;
   }
   Topic topic = TopicOf(clause, Predication::kAmount);
-  FitStatistic(quantity.amount, topic);
+  FitStatistic(quantity.amount, Under(figure, "at"), topic);
+  if (counts && !quantity.amount.percent && !figure.counted->Is(kVague) &&
+      figure.counted->ending != Word::Ending::kPast)
+    quantity.amount.noun = figure.counted->meaning;
   if (IsShare(figure, clause)) topic.statistic = Statistic::kShare;
   if (!quantity.counts.empty())
     topic.terms.push_back({vocabulary.Stem(quantity.counts), Term::Sort::kVague, Slot::kObject});
@@ -247,6 +257,7 @@ const Word* AssignedName(const Clause& clause) {
     const bool simple = name.text.size() <= 40 && name.text.find_first_of(" ([{'") == std::string::npos;
     if (name.kind != Word::Kind::kName || !last || !simple || (clause.verb != nullptr && &name < clause.verb)) continue;
     if (before.IsMark("=") || before.IsMark(":")) return &name;
+    if (before.text == "as" && name.parts.empty() && std::ranges::all_of(name.text, IsLower)) return &name;
     if (clause.verb == nullptr || !light) continue;
     const bool own_phrase = std::ranges::any_of(
         clause.pieces, [&](const Piece& piece) { return piece.word == &name && piece.slot == Slot::kObject; });
@@ -306,6 +317,17 @@ std::vector<Draft> Choices(const Clause& clause) {
   return drafts;
 }
 
+// "Went from 5 to 30" says that it rose.
+std::optional<Draft> Trend(const Clause& whole, const Clause& clause, const Figure& last) {
+  const Quantity& end = *last.word->quantity;
+  const auto first = std::ranges::find_if(whole.figures, [](const Figure& figure) { return Under(figure, "from"); });
+  if (first == whole.figures.end() || first->word->quantity->form == Form::kTime || clause.verb == nullptr ||
+      clause.verb->meaning != "go")
+    return std::nullopt;
+  const Choice trend{{end.form == Form::kRange ? "rising" : "falling"}, "trend"};
+  return MakeDraft({TopicOf(clause, Predication::kChoice), trend, Say(trend)}, Rule::kExistence, nullptr);
+}
+
 // A number in passing can still differ between two statements that are otherwise the same, unless it sets the scene.
 void AddDetail(const Figure& figure, std::vector<Draft>& drafts) {
   const Quantity& quantity = *figure.word->quantity;
@@ -347,6 +369,8 @@ std::vector<Draft> Assertions(Clause clause, const Vocabulary& vocabulary) {
     if (circumstantial || std::get<Choice>(choice.claim.atom()->value).family == "trend")
       drafts.push_back(std::move(choice));
   }
+  if (auto trend = measured != nullptr ? Trend(whole, clause, *measured) : std::nullopt)
+    drafts.push_back(*std::move(trend));
   if (measured == nullptr && !clause.alternatives && !clause.pronoun &&
       (clause.pieces.size() + clause.scope.size() > 1 || (clause.verb != nullptr && !clause.pieces.empty()))) {
     drafts.push_back(MakeDraft(Truth(whole), drafts.empty() ? Rule::kAssertion : Rule::kExistence, nullptr));

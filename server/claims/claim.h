@@ -115,7 +115,7 @@ inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 inline constexpr std::string_view kSeconds = "s";
 inline constexpr std::string_view kBytes = "B";
 inline constexpr std::string_view kVersion = "version";
-inline constexpr double kMajorVersion = 1e12;  // A version is a number, in which the first field counts for this much.
+
 inline constexpr std::string_view kTimeOfDay = "o'clock";
 
 // A number, or a range of them, in its base unit.
@@ -125,6 +125,7 @@ struct Amount {
   double slack = 0;   // How far a single number may be off, given how it was written.
   double binary = 1;  // What it is multiplied by if MB meant MiB.
   std::string unit;
+  std::string noun;  // What a plain number counts, if it says.
   bool low_open = false;
   bool high_open = false;
   bool exact = false;  // A count, an offset or a code: any difference matters.

@@ -167,6 +167,8 @@ bool IsLabel(Words words, size_t at) {
   const Word& noun = words[at - gap];
   if (gap == 2) return true;
   if (noun.Is(kAnd) && at >= 3 && words[at - 2].quantity) return words[at - 3].Is(kNumbered);  // "threads 9 and 14"
+  const bool before_verb = at + 1 < words.size() && words[at + 1].Is(kCopula, kAuxiliary, kObligation);
+  if (before_verb && noun.content() && noun.ending == Ending::kNone && !noun.Is(kExactAttribute)) return true;
   if (!noun.content() || noun.Is(kAttribute, kExactAttribute) || noun.spelt->statistic != Statistic::kNone)
     return false;
   const Word* next = at + 1 < words.size() ? &words[at + 1] : nullptr;
@@ -178,8 +180,9 @@ bool IsLabel(Words words, size_t at) {
 }
 
 std::optional<Conditional> SplitConditional(Words sentence) {
-  const auto marker =
-      std::ranges::find_if(sentence, [](const Word& word) { return word.Is(kCondition, kConsequence); });
+  const auto marker = std::ranges::find_if(sentence, [&](const Word& word) {
+    return word.Is(kCondition, kConsequence) || (word.text == "as" && &word == sentence.data());
+  });
   if (marker == sentence.end()) return std::nullopt;
   const Words before = sentence.first(marker - sentence.begin());
   const Words after(std::next(marker), sentence.end());

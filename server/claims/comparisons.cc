@@ -36,7 +36,7 @@ void Share(Clause& left, Clause& right, bool possessive) {
   }
   const auto complete = [](const Clause& from, Clause& to) {
     for (const Qualifier& qualifier : from.scope) {
-      const bool context = qualifier.pins || std::ranges::any_of(from.pieces, Core);
+      const bool context = qualifier.pins || std::ranges::count(from.setting_keys, qualifier.key) > 0;
       if (context && std::ranges::find(to.scope, qualifier.key, &Qualifier::key) == to.scope.end())
         to.scope.push_back(qualifier);
     }
@@ -48,7 +48,12 @@ void Share(Clause& left, Clause& right, bool possessive) {
 Topic Side(Clause clause) {
   for (const Figure& figure : clause.figures) Demote(figure, clause);
   clause.quantifier = Quantifier::kPlain;
-  return TopicOf(clause, Predication::kAmount);
+  Topic topic = TopicOf(clause, Predication::kAmount);
+  // Where a comparison was made is no part of what is compared, even when the place has a name.
+  for (Term& term : topic.terms) {
+    if (term.slot == Slot::kSetting && term.sort == Term::Sort::kName) term.sort = Term::Sort::kWord;
+  }
+  return topic;
 }
 
 std::vector<Draft> Relate(Words left_words, Words right_words, Equation equation, double factor,

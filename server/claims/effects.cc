@@ -47,6 +47,7 @@ std::vector<Draft> Apply(const Entry& verb, const Clause& thing, const Vocabular
       for (Piece& piece : clause.pieces) piece.phrase += kBorrowedPhrases;
       clause.pieces.insert(clause.pieces.begin(), thing.pieces.begin(), thing.pieces.end());
       clause.scope = thing.scope;
+      clause.pronoun = false;
       if (thing.quantifier == Quantifier::kEvery) clause.quantifier = Quantifier::kEvery;
       std::vector<Draft> read = Assertions(clause, vocabulary);
       if (!read.empty()) drafts.push_back({{.body = std::move(read[0].claim.body), .rule = Rule::kEffect}});

@@ -146,12 +146,13 @@ class Parser {
         clause_.pieces.push_back({&word, Slot::kExcepted, phrase_});
       } else {
         clause_.scope.push_back({name, fmt::format("{}", word.quantity->amount.low), keyed && key->Is(kPinning)});
+        if (aside_) clause_.setting_keys.push_back(name);
       }
       EndFrontedSetting();
       return;
     }
-    if (word.quantity->amount.unit == kVersion && !seen_verb_ &&
-        verb_ != kNowhere) {  // It says which release is meant.
+    if ((word.quantity->amount.unit == kVersion || word.quoted) && !seen_verb_ &&
+        verb_ != kNowhere) {  // It says which is meant.
       TakeContent(word);
       return;
     }
@@ -160,7 +161,7 @@ class Parser {
     if (before != nullptr && before->content() && before != clause_.verb) figure.key = before;
     // In "cold start on the phone under 2 s", the number is no part of where.
     if (figure.key != nullptr && !figure.key->Is(kAttribute, kExactAttribute) && Peek(-1) == figure.key &&
-        word.quantity->relation != Operator::kEqual) {
+        word.quantity->relation != Operator::kEqual && !word.quantity->bound_follows) {
       figure.key = figure.preposition = nullptr;
     }
     const Word* next = Peek(1);
@@ -185,7 +186,9 @@ class Parser {
 
   void TakeGrammar(const Word& word) {
     // "With no divider" and "without a key" deny only what follows them.
-    if (word.Is(kNegation, kNone) && (aside_ || word.text == "without" || word.text == "non")) {
+    const bool all_it_says =
+        seen_verb_ && !seen_object_ && (clause_.verb == nullptr || clause_.verb->Is(kCopula, kLinkingVerb));
+    if (word.Is(kNegation, kNone) && (aside_ || (word.text == "without" && !all_it_says) || word.text == "non")) {
       if (word.text == "without") aside_ = Slot::kSetting;
       denying_ = true;
       return;
@@ -197,7 +200,8 @@ class Parser {
         clause_.quantifier = not_all ? Quantifier::kSome : Quantifier::kEvery;
       every_ = word.Is(kDeterminer);
     }
-    if (word.Is(kSome)) clause_.quantifier = Quantifier::kSome;
+    if (word.Is(kSome) && !(word.Is(kDeterminer) && (aside_ || (at_ == 0 && Fronted()))))
+      clause_.quantifier = Quantifier::kSome;
     if (word.Is(kObligation)) clause_.obligation = true;
     if (word.Is(kOr)) clause_.alternatives = true;
     if (word.Is(kPronoun) && !seen_verb_ && !aside_) clause_.pronoun = true;
@@ -225,6 +229,12 @@ class Parser {
       ++phrase_;
       counting_ = false;
     }
+  }
+
+  // Whether the clause opens with a phrase that a comma parts from its subject.
+  bool Fronted() const {
+    return verb_ != kNowhere &&
+           std::ranges::any_of(words_.first(verb_), [](const Word& word) { return word.IsMark(","); });
   }
 
   void Negate(const Word& word) {
@@ -405,6 +415,8 @@ Topic TopicOf(const Clause& clause, Predication predication) {
     const bool absorbed =
         measured && kind != Statistic::kNone && kind != Statistic::kFraction &&
         (&word == statistic || Strength(kind) < 3 || (kind == topic.statistic && percentile == topic.percentile));
+    if (absorbed && kind == Statistic::kUsed && topic.statistic == Statistic::kQuantile)
+      topic.terms.push_back({"use", Sort::kWord, piece.slot, piece.phrase});
     if (absorbed) continue;
     const Sort sort = SortOf(clause, at, predication);
     topic.terms.push_back({(word.opposite != piece.negated ? "!" : "") + word.meaning, sort, piece.slot, piece.phrase});

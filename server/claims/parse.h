@@ -36,6 +36,7 @@ struct Clause {
   Words words;
   std::vector<Piece> pieces;
   std::vector<Qualifier> scope;
+  std::vector<std::string> setting_keys;  // Of the scope, those that say where or when rather than which.
   std::vector<Figure> figures;
   const Word* verb = nullptr;  // The main one, past any auxiliaries. It may be the copula.
   Quantifier quantifier = Quantifier::kPlain;

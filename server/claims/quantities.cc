@@ -389,14 +389,14 @@ std::optional<Quantity> ReadQuantity(Tokens tokens, const Vocabulary& vocabulary
   }
   const auto [trailing, length] = FindBound(tokens.subspan(quantity->length), &Entry::trailing_bound, vocabulary);
   quantity->length += length;
+  quantity->bound_follows = trailing && !relation;
   if (quantity->form != Form::kRange) quantity->relation = relation.value_or(trailing.value_or(Operator::kEqual));
   return quantity;
 }
 
 std::optional<Amount> ReadVersion(std::string_view text) {
   // Each field's weight, and the number that it must stay under. Together they fit the 53 bits of a double.
-  constexpr std::array<std::pair<double, double>, 4> kFields = {
-      {{kMajorVersion, 9e3}, {1e9, 1e3}, {1e4, 1e5}, {1, 1e4}}};
+  constexpr std::array<std::pair<double, double>, 4> kFields = {{{1e12, 9e3}, {1e9, 1e3}, {1e4, 1e5}, {1, 1e4}}};
   if (text.starts_with('v')) text.remove_prefix(1);
   if (text.ends_with(".x")) text.remove_suffix(2);
   const auto fields = Split(text, ".");

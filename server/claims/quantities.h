@@ -26,10 +26,11 @@ struct Quantity {
   Form form = Form::kNumber;
   Amount amount;  // Before `relation` is applied.
   Operator relation = Operator::kEqual;
-  std::string spelt;   // In notation, without the operator.
-  std::string counts;  // What a rate counts: "token" in 41 tokens/s.
-  bool bare = false;   // Digits alone, which may well be a label: the 2 of "layer 2".
-  size_t length = 0;   // In tokens.
+  std::string spelt;           // In notation, without the operator.
+  std::string counts;          // What a rate counts: "token" in 41 tokens/s.
+  bool bare = false;           // Digits alone, which may well be a label: the 2 of "layer 2".
+  bool bound_follows = false;  // As in "16 or later".
+  size_t length = 0;           // In tokens.
 };
 
 // The single number, with its unit, that the tokens start with.

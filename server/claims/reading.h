@@ -23,6 +23,8 @@ struct Reading {
   Cues cues;
   bool noncommittal = false;  // A question, a hedge or a plan.
 
+  bool sequel = false;  // It goes on from the statements before it: "so", "then", "now".
+
   // For actions.
   bool read_only = false;
   std::vector<Topic> affects;  // Empty means anything.

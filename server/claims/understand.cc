@@ -48,6 +48,20 @@ bool IsCode(const Word& word) {
          word.text != "->";
 }
 
+// What `len(rows) > 0` comes to depends on where it is evaluated, which the clause does not say.
+bool IsExpression(const Clause& clause) {
+  const auto expression = [](const Piece& piece) {
+    const std::string& text = piece.word->text;
+    return piece.word->kind == Word::Kind::kName &&
+           (text.find(", ") != std::string::npos || text.find("not ") != std::string::npos ||
+            text.find_first_of("<>") != std::string::npos);
+  };
+  return clause.scope.empty() && clause.pieces.size() <= 3 && !clause.pieces.empty() && expression(clause.pieces[0]) &&
+         std::ranges::all_of(clause.pieces, [&](const Piece& piece) {
+           return expression(piece) || piece.word->Is(kVague, kLightVerb);
+         });
+}
+
 // Reads the prose of one statement, sentence by sentence.
 class Reader {
  public:
@@ -94,6 +108,7 @@ class Reader {
       if (lead_ && (words.data() != sentence.data() || clause.pronoun || clause.verb == nullptr))
         Inherit(*lead_, words.data() != sentence.data() && words.data()[-1].Is(kAside), clause);
       if (!lead_ || words.data() == sentence.data() || (clause.verb != nullptr && !clause.pronoun)) lead_ = clause;
+      if (IsExpression(clause)) continue;
       std::vector<Draft> drafts = Comparisons(clause);
       const bool compares = !drafts.empty();
       for (Draft& draft : Assertions(clause, vocabulary_)) {
@@ -197,6 +212,9 @@ absl::StatusOr<Reading> Understand(const Utterance& utterance, const Vocabulary&
     reading.cues.disjoint |= word.Is(kDisjoint);
     reading.cues.overlapping |= word.Is(kOverlapping);
   }
+  reading.sequel = std::ranges::any_of(words, [&](const Word& word) {
+    return word.Is(kSequel) && (&word == words.data() || word.Is(kNegation) || word.text == "now");
+  });
   if (utterance.mood == Mood::kAction) {
     reading.read_only = utterance.read_only.value_or(utterance.affects.empty() && IsReadOnly(words, vocabulary));
     for (const std::string& name : utterance.affects) reading.affects.push_back(Affected(name, vocabulary));

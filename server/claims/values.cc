@@ -57,15 +57,6 @@ Agreement CompareAmounts(const Amount& first, const Amount& second) {
   return measured && close ? Agreement::kNoise : Agreement::kConflict;
 }
 
-// Beside a version, a whole number is a major version: "iOS 16 or later".
-Amount Beside(Amount amount, const Amount& other) {
-  if (other.unit != kVersion || !amount.unit.empty() || !amount.exact) return amount;
-  amount = Scaled(std::move(amount), kMajorVersion);
-  if (!amount.high_open) amount.high += kMajorVersion - 1;
-  amount.unit = kVersion;
-  return amount;
-}
-
 Agreement CompareChoices(const Choice& first, const Choice& second) {
   if (first.family != second.family || (first.excluded && second.excluded)) return Agreement::kIncomparable;
   // A hash may be cut short.
@@ -99,8 +90,11 @@ bool Commensurable(const Amount& first, const Amount& second) {
   }
   const Amount& plain = first.unit.empty() ? first : second;
   const Amount& other = first.unit.empty() ? second : first;
-  return plain.unit.empty() && other.unit != kVersion && other.unit != kTimeOfDay &&
-         (zero(plain) || (plain.exact && other.exact && other.unit == kBytes));
+  if (!plain.unit.empty() || !plain.noun.empty() || other.unit == kVersion || other.unit == kTimeOfDay) return false;
+  // Tools print base units without saying so, as in sample_rate=44100. No other unit would come so close.
+  const bool base =
+      plain.single() && plain.low >= 1000 && other.single() && other.low > plain.low / 8 && other.low < plain.low * 8;
+  return zero(plain) || (plain.exact && (base || (other.exact && other.unit == kBytes)));
 }
 
 double Least(const Amount& amount) { return std::min(amount.low, amount.low * amount.binary) - amount.slack; }
@@ -118,11 +112,7 @@ Agreement Compare(const Value& first, const Value& second) {
     const bool conflict = (NotANumber(first) || NotANumber(second)) && amount != nullptr && !amount->excluded;
     return conflict ? Agreement::kConflict : Agreement::kIncomparable;
   }
-  if (const auto* amount = std::get_if<Amount>(&first)) {
-    const auto& other = std::get<Amount>(second);
-    if (amount->unit == other.unit) return CompareAmounts(*amount, other);
-    return CompareAmounts(Beside(*amount, other), Beside(other, *amount));
-  }
+  if (const auto* amount = std::get_if<Amount>(&first)) return CompareAmounts(*amount, std::get<Amount>(second));
   if (const auto* choice = std::get_if<Choice>(&first)) return CompareChoices(*choice, std::get<Choice>(second));
   return first == second ? Agreement::kAgree : Agreement::kConflict;
 }

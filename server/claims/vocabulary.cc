@@ -19,7 +19,7 @@ std::string_view BuiltInVocabularyText();
 namespace {
 
 // In the order of WordClass.
-constexpr std::array<std::string_view, 42> kClassSections = {"fillers",
+constexpr std::array<std::string_view, 43> kClassSections = {"fillers",
                                                              "determiners",
                                                              "indefinites",
                                                              "pronouns",
@@ -43,6 +43,7 @@ constexpr std::array<std::string_view, 42> kClassSections = {"fillers",
                                                              "exhaustive",
                                                              "disjoint",
                                                              "overlapping",
+                                                             "sequels",
                                                              "contrasts",
                                                              "verbs",
                                                              "light verbs",

@@ -42,6 +42,7 @@ enum class WordClass : uint8_t {
   kExhaustive,
   kDisjoint,
   kOverlapping,
+  kSequel,
   kContrast,
   // Content, matched by stem.
   kVerb,

@@ -55,6 +55,7 @@ class Lexicon {
         length = quantity->length;
         word = {.kind = Word::Kind::kQuantity, .text = quantity->spelt, .meaning = quantity->spelt};
         word.quantity = std::move(quantity);
+        word.quoted = tokens_[at].begin > 0 && text_[tokens_[at].begin - 1] == '`';
       } else {
         Complete(at, length, word);
         if (IsSuffixFree(at + length)) {

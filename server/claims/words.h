@@ -24,6 +24,7 @@ struct Word {
   std::string meaning;  // Its stem, after synonyms.
   bool opposite = false;
   bool capital = false;
+  bool quoted = false;  // For a number.
   bool possessive = false;
   uint64_t classes = 0;
   const Entry* spelt = &kUnknown;

@@ -45,6 +45,11 @@ std::optional<Breach> Order(const Atom& lower, const Atom& upper) {
   if (low.statistic == kStart && high.statistic == kEnd) return Breach{"nothing ends before it starts"};
   if ((low.statistic == kMean || low.statistic == kDeviation) && high.statistic == kRms)
     return Breach{"neither the mean nor the deviation can be above the RMS"};
+  if (low.statistic == kRms && IsMaximum(high) && std::ranges::any_of(high.terms, [](const claims::Term& term) {
+        return term.word.starts_with("abs") || term.word.starts_with("magnitud");
+      })) {
+    return Breach{"an RMS cannot be above the largest magnitude"};
+  }
   const bool held = low.statistic == kUsed || low.statistic == kFree;
   if (high.statistic == kLimit && (held || IsPlain(low) || IsTypical(low) || low.statistic == kCount))
     return Breach{"what is used cannot be above its limit", false, &upper};
@@ -89,6 +94,12 @@ std::optional<Breach> FindBreach(const Atom& one, const Atom& other, const Setti
   const bool rising = Exceeds(*second, *first);
   const bool apart = (rising || Exceeds(*first, *second)) && Compare(*first, *second) == claims::Agreement::kConflict;
   if (const auto breach = !apart ? std::nullopt : rising ? Order(other, one) : Order(one, other)) return breach;
+  const auto beyond = [](const Atom& rms, const Atom& range) {
+    const auto& all = std::get<Amount>(range.value);
+    return rms.topic.statistic == kRms && Encloses(range) &&
+           Exceeds(std::get<Amount>(rms.value), {.high = std::max(-all.low, all.high), .unit = all.unit});
+  };
+  if (beyond(one, other) || beyond(other, one)) return Breach{"an RMS cannot be above the largest magnitude"};
   if (Outlier(one, other, settings) || Outlier(other, one, settings))
     return Breach{"values with an RMS near 1 seldom lie so far out", true};
   return std::nullopt;

@@ -43,6 +43,15 @@ bool HasSubject(const Topic& topic) {
   return std::ranges::count(topic.terms, claims::Term::Slot::kSubject, &claims::Term::slot) > 0;
 }
 
+// Whether a topic speaks of what another claim counts. A bare number may be a count of anything.
+bool Mentions(const Topic& topic, const std::string& noun, const std::string& own_noun) {
+  const auto said = [&](const claims::Term& term) { return term.word.ends_with(noun); };
+  return std::ranges::any_of(topic.terms, said) || noun.empty() ||
+         (own_noun.empty() && std::ranges::none_of(topic.terms, [](const claims::Term& term) {
+            return term.word == "status" || term.word == "offset";
+          }));
+}
+
 class Pair {
  public:
   Pair(const Casebook& book, Node earlier, Node later) : book_(book), earlier_(earlier), later_(later) {}
@@ -68,7 +77,7 @@ class Pair {
       const bool part = one.topic.statistic != other.topic.statistic &&
                         overlap.first.core() + overlap.second.core() > 0 &&
                         (one.topic.statistic == Statistic::kTotal || other.topic.statistic == Statistic::kTotal);
-      if (part) encounter.agreement = Agreement::kIncomparable;
+      if (part || Narrated(overlap)) encounter.agreement = Agreement::kIncomparable;
       if (!framed && !Aligned(first, second, overlap, breach)) return std::nullopt;
     }
     if (breach && (encounter.agreement == Agreement::kIncomparable || one.topic.statistic == Statistic::kUsed ||
@@ -82,6 +91,11 @@ class Pair {
 
  private:
   bool Tests(Node belief) const { return book_.kind(belief) == Kind::kExpectation; }
+
+  bool Narrated(const Overlap& overlap) const {
+    return !overlap.pinned && !book_.general(earlier_) && !book_.general(later_) &&
+           (book_.readings[earlier_].sequel || book_.readings[later_].sequel);
+  }
 
   // An assumption is about things in general, and so is whatever says "every" or "no".
   bool Covers(Node belief, const Atom& atom) const {
@@ -107,6 +121,18 @@ class Pair {
         ((narrows(overlap.first) && !Covers(later_, other)) || (narrows(overlap.second) && !Covers(earlier_, one)) ||
          overlap.first.verbs + overlap.second.verbs > 0))
       return false;
+    const auto* second_amount = std::get_if<claims::Amount>(&other.value);
+    if (amount != nullptr && second_amount != nullptr) {
+      if (!Mentions(other.topic, amount->noun, second_amount->noun) ||
+          !Mentions(one.topic, second_amount->noun, amount->noun))
+        return false;
+      if (amount->unit == claims::kVersion && overlap.parallel) return false;
+    }
+    // The peak of its use says nothing of a thing's size.
+    if (breach && breach->whole == nullptr &&
+        ((other.topic.statistic == Statistic::kNone && overlap.first.core() > 0) ||
+         (one.topic.statistic == Statistic::kNone && overlap.second.core() > 0)))
+      return false;
     // A limit on each of them is none on all of them together.
     if (breach && breach->whole != nullptr && Universal(breach->whole->topic) &&
         overlap.first.all() + overlap.second.all() == 0)
@@ -115,6 +141,10 @@ class Pair {
     Overlap scored = overlap;
     if (one.topic.statistic != Statistic::kNone && other.topic.statistic != Statistic::kNone) scored.shared += 1;
     if (scored.shared == 0) return false;
+    if (breach && breach->whole != nullptr) {  // A part has words of its own by rights.
+      Surplus& part = breach->whole == &one ? scored.second : scored.first;
+      part.nouns = std::min(part.nouns, 1);
+    }
     if (tested || (breach && breach->whole != nullptr)) return Doubt(scored, Latitude::kWide) <= 1;
 
     return Doubt(scored, Latitude::kNarrow) <= 1 ||
@@ -128,9 +158,9 @@ class Pair {
                        std::ranges::none_of(later.terms, [&](const claims::Term& term) {
                          return term.sort == claims::Term::Sort::kName ||
                                 (term.sort == claims::Term::Sort::kWord && term.slot == claims::Term::Slot::kSubject &&
-                                 term.phrase == 0 && overlap.first.loose == 0);
+                                 term.phrase == 0 && overlap.second.loose == 0);
                        });
-    const bool anchored = overlap.shared >= 1 || later.statistic != Statistic::kNone;
+    const bool anchored = overlap.shared >= 1 || overlap.second.loose > 0 || later.statistic != Statistic::kNone;
     return later_ - earlier_ <= 1 && terse && anchored && !overlap.clash && !overlap.first.contrast &&
            (book_.general(earlier_) || overlap.first.all() == 0);
   }
@@ -145,8 +175,10 @@ class Pair {
       if (general.rule == Rule::kEffect)
         return own.core() <= 1 && instance.verbs == 0 && Doubt(overlap, Latitude::kWide) <= 1;
       const bool assumed = book_.general(belief);
-      if (own.core() + own.qualifiers + own.loose > 0 || own.settings > (assumed ? 1 : 0) || overlap.shared < 2 ||
-          overlap.clash || overlap.rivals)
+      const int described =
+          assumed && Universal(topic) && instance.names + instance.qualifiers > 0 ? std::min(own.narrowing, 1) : 0;
+      if (own.core() - described + own.qualifiers + own.loose > 0 || own.settings > (assumed ? 1 : 0) ||
+          overlap.shared < 2 || overlap.clash || (overlap.rivals && described == 0))
         return false;
       if (Universal(topic))
         return own.displaced <= (assumed || !first.prominent() || !second.prominent() ? 2 : 0) &&

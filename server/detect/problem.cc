@@ -29,8 +29,9 @@ std::optional<int> Distance(const Topic& one, const Topic& other) {
   const claims::Surplus& a = overlap.first;
   const claims::Surplus& b = overlap.second;
   const bool elsewhere = a.settings + a.qualifiers > 0 && b.settings + b.qualifiers > 0;
-  const bool fuller = (a.core() == 0 || b.core() == 0) && a.names + b.names == 0 &&
-                      a.core() + b.core() - a.narrowing - b.narrowing < overlap.shared;
+  const bool fuller =
+      (a.core() == 0 || b.core() == 0) && a.names + b.names == 0 &&
+      (a.core() + b.core() - a.narrowing - b.narrowing < overlap.shared || one.terms.empty() || other.terms.empty());
   if (overlap.clash || overlap.rivals || a.contrast || b.contrast || elsewhere || overlap.shared < 1 || !fuller)
     return std::nullopt;
   return a.core() + b.core();

@@ -39,6 +39,7 @@ void Encode(const Amount& amount, Stored::Amount* stored) {
   if (amount.binary != 1) stored->set_binary(amount.binary);
   stored->set_slack(amount.slack);
   stored->set_unit(amount.unit);
+  stored->set_noun(amount.noun);
   stored->set_low_open(amount.low_open);
   stored->set_high_open(amount.high_open);
   stored->set_exact(amount.exact);
@@ -130,6 +131,7 @@ class Decoder {
             Finite(amount.slack()),
             amount.has_binary() ? Finite(amount.binary()) : 1,
             amount.unit(),
+            amount.noun(),
             amount.low_open(),
             amount.high_open(),
             amount.exact(),
@@ -195,6 +197,7 @@ void EncodeReading(const Reading& reading, Stored* stored) {
   stored->set_disjoint(reading.cues.disjoint);
   stored->set_overlapping(reading.cues.overlapping);
   stored->set_noncommittal(reading.noncommittal);
+  stored->set_sequel(reading.sequel);
   stored->set_read_only(reading.read_only);
 }
 
@@ -204,6 +207,7 @@ std::optional<Reading> DecodeReading(const Stored& stored) {
                   .words = {stored.words().begin(), stored.words().end()},
                   .cues = {stored.exhaustive(), stored.disjoint(), stored.overlapping()},
                   .noncommittal = stored.noncommittal(),
+                  .sequel = stored.sequel(),
                   .read_only = stored.read_only(),
                   .affects = decoder.Each<Topic>(stored.affects())};
   return decoder.sound() ? std::optional(std::move(reading)) : std::nullopt;

@@ -1,0 +1,9 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds Forge into build/bin, and runs every test.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+deploy/install-packages.sh test
+deploy/build.sh
+ctest --preset release --parallel "$(nproc)"
+tests/clients.sh
