@@ -12,7 +12,7 @@ class Belief(BaseModel):
     statement: str
     kind: str = ""
     confidence: float
-    state: str = Field("live", description="live, retracted or collapsed")
+    state: str = Field(default="live", description="live, retracted or collapsed")
     notes: list[str] = Field(default_factory=list)
 
     def lines(self) -> Iterator[str]:
@@ -43,15 +43,15 @@ class Alarm(BaseModel):
 
 
 class Reply(BaseModel):
-    verdict: str = Field("", description="halt, warn or proceed")
+    verdict: str = Field(default="", description="halt, warn or proceed")
     advice: str = ""
     contradictions: list[Alarm] = Field(default_factory=list)
     news: list[str] = Field(default_factory=list, description="What others did that bears on your work.")
     summary: str
     beliefs: list[Belief] = Field(default_factory=list)
     notes: list[str] = Field(default_factory=list)
-    total: int = Field(0, description="How many items there are on all pages.")
-    cursor: str = Field("", description="Pass it to the same tool for the next page.")
+    total: int = Field(default=0, description="How many items there are on all pages.")
+    cursor: str = Field(default="", description="Pass it to the same tool for the next page.")
 
     def as_text(self) -> str:
         return "\n".join(map(plain, self._lines()))
