@@ -1,0 +1,86 @@
+import { readFileSync } from "node:fs";
+import { isIPv4 } from "node:net";
+import { type ChannelCredentials, credentials, Metadata } from "@grpc/grpc-js";
+import { ForgeError } from "./errors.js";
+import { privateAddress } from "./private-daemon.js";
+
+/** How to connect. An option that is absent is taken from the variable in brackets. */
+export interface Options {
+  /** unix:PATH or HOST:PORT [FORGE_SERVER]. By default your private daemon, which is started if need be. */
+  server?: string;
+  /** Who is writing [FORGE_AUTHOR]. By default your login name. */
+  author?: string;
+  /** Use TLS, trusting the usual authorities [FORGE_TLS=1]. */
+  tls?: boolean;
+  /** Use TLS, trusting the authorities in this PEM file [FORGE_TLS_CA]. */
+  tlsCa?: string;
+  /** The file of your certificate, for mutual TLS [FORGE_TLS_CERT]. */
+  tlsCert?: string;
+  /** The file of its private key [FORGE_TLS_KEY]. */
+  tlsKey?: string;
+  /** A bearer token [FORGE_TOKEN]. */
+  token?: string;
+  /** A file that holds it [FORGE_TOKEN_FILE]. */
+  tokenFile?: string;
+  /** Send the token to another machine without TLS. */
+  allowPlaintextToken?: boolean;
+  /** How long one attempt at a call may take; ten minutes by default. */
+  timeoutMs?: number;
+  /** How long a call is retried when the daemon goes away or cannot write; ten seconds by default. */
+  retryForMs?: number;
+  /** Retry even if the daemon has never been reached. By default a wrong address fails at once. */
+  wait?: boolean;
+}
+
+/** Completes and checks the options. */
+export function configure(options: Options) {
+  const { env } = process;
+  const server = options.server ?? env.FORGE_SERVER;
+  const address = server || privateAddress();
+  if (!/^(unix:.+|[^/]+:\d+)$/.test(address)) refuse(`"${address}" is not an address; write unix:PATH or HOST:PORT`);
+  const host = address.slice(0, address.lastIndexOf(":"));
+  const isLocal =
+    address.startsWith("unix:") || ["localhost", "[::1]"].includes(host) || (isIPv4(host) && host.startsWith("127."));
+  const tls = tlsCredentials(options);
+
+  const metadata = new Metadata();
+  const token = (options.token ?? read(options.tokenFile ?? env.FORGE_TOKEN_FILE) ?? env.FORGE_TOKEN)
+    ?.toString()
+    .trim();
+  if (token) {
+    if (!/^[!-~]+$/.test(token)) refuse("a token is one word of printable ASCII");
+    if (!isLocal && !tls && !options.allowPlaintextToken) {
+      refuse(`the token would cross the network to ${address} unencrypted; use TLS`);
+    }
+    metadata.set("authorization", `Bearer ${token}`);
+  }
+  return {
+    address,
+    isPrivate: !server,
+    isLocal,
+    credentials: tls ?? credentials.createInsecure(),
+    metadata,
+    author: options.author || env.FORGE_AUTHOR || env.USER || "",
+    timeoutMs: options.timeoutMs ?? 600_000,
+    retryForMs: options.retryForMs ?? 10_000,
+    wait: options.wait ?? false,
+  };
+}
+
+function tlsCredentials(options: Options): ChannelCredentials | undefined {
+  const { env } = process;
+  const authorities = read(options.tlsCa ?? env.FORGE_TLS_CA);
+  const key = read(options.tlsKey ?? env.FORGE_TLS_KEY);
+  const certificate = read(options.tlsCert ?? env.FORGE_TLS_CERT);
+  if (!key !== !certificate) refuse("mutual TLS takes both a certificate and its key");
+  const wanted = authorities || key || (options.tls ?? env.FORGE_TLS === "1");
+  return wanted ? credentials.createSsl(authorities, key, certificate) : undefined;
+}
+
+function read(path: string | undefined): Buffer | undefined {
+  return path ? readFileSync(path) : undefined;
+}
+
+function refuse(message: string): never {
+  throw new ForgeError("INVALID_ARGUMENT", message);
+}
