@@ -35,8 +35,9 @@ bool Marks(const Word& word, Statistic statistic) { return word.spelt->statistic
 bool Incidental(const Figure& figure, const Clause& clause) {
   const bool count = figure.word->quantity->amount.unit.empty() && figure.counted != nullptr && figure.key == nullptr &&
                      !figure.after_verb;
-  return count && (clause.quantifier == Quantifier::kEvery ||
-                   (figure.word->text == "1" && figure.preposition == nullptr && clause.figures.size() > 1));
+  return (figure.of_all && figure.counted != nullptr && figure.preposition != nullptr) ||
+         (count && (clause.quantifier == Quantifier::kEvery ||
+                    (figure.word->text == "1" && figure.preposition == nullptr && clause.figures.size() > 1)));
 }
 
 // How likely the figure is to be what the clause is about, as opposed to its circumstances. 0 rules it out.
@@ -50,11 +51,9 @@ int Prominence(const Figure& figure, const Clause& clause) {
         figure.after_verb && (when ? !Under(figure, "from") : figure.preposition == nullptr && VerbIs(clause, kCopula));
     return stated && quantity.amount.unit == kTimeOfDay ? 1 : 0;
   }
-  if (figure.key != nullptr && ManyValued(clause)) return 0;
-  if (!figure.after_verb && clause.verb != nullptr &&
-      (figure.counted == nullptr
-           ? figure.word > clause.words.data() && figure.word[-1].Is(kDeterminer) && !figure.word[-1].Is(kEvery)
-           : Incidental(figure, clause)))
+  if ((figure.key != nullptr && ManyValued(clause)) || Incidental(figure, clause)) return 0;
+  if (!figure.after_verb && clause.verb != nullptr && figure.counted == nullptr && figure.word > clause.words.data() &&
+      figure.word[-1].Is(kDeterminer) && !figure.of_all)
     return 0;
   if (quantity.amount.unit == kVersion && figure.after_verb && !VerbIs(clause, kOutcome)) return 3;
   if (figure.describes && (!figure.after_verb || figure.preposition != nullptr) &&
@@ -68,13 +67,18 @@ int Prominence(const Figure& figure, const Clause& clause) {
   if (Under(figure, "to") || Under(figure, "as")) return 5;
   if (figure.key != nullptr && figure.key->Is(kExactAttribute)) return follows_verb || Under(figure, "with") ? 2 : 1;
   // "Crashes with 8 threads" says nothing against crashing with 16.
-  const bool light = clause.verb == nullptr || clause.verb->Is(kCopula, kLightVerb, kSettingVerb, kReportingVerb) ||
+  const bool light = clause.verb == nullptr ||
+                     clause.verb->Is(kCopula, kAuxiliary, kLightVerb, kSettingVerb, kReportingVerb) ||
                      clause.verb->spelt->statistic != Statistic::kNone;
   const bool duration = quantity.amount.unit == kSeconds && (Under(figure, "in") || Under(figure, "for") ||
                                                              Under(figure, "after") || Under(figure, "every"));
   if (duration || Under(figure, "by") || (Under(figure, "at") && !VerbIs(clause, kOutcome)))
     return follows_verb ? 4 : 2;
   if (Under(figure, "with") && quantity.bare && figure.counted == nullptr) return 2;
+  const bool measured = !quantity.amount.unit.empty() || quantity.amount.percent;
+  if (!light && measured &&
+      (Under(figure, "for") || Under(figure, "in") || (figure.key != nullptr && figure.key->meaning == "rate")))
+    return 1;
   return light && follows_verb ? 4 : light && !Under(figure, "on") ? 1 : 0;
 }
 
@@ -257,6 +261,9 @@ const Word* AssignedName(const Clause& clause) {
     const bool simple = name.text.size() <= 40 && name.text.find_first_of(" ([{'") == std::string::npos;
     if (name.kind != Word::Kind::kName || !last || !simple || (clause.verb != nullptr && &name < clause.verb)) continue;
     if (before.IsMark("=") || before.IsMark(":")) return &name;
+    if (attribute(before) && !FamilyByShape(name.text).empty() && before.meaning != "commit" &&
+        (clause.verb == nullptr || !clause.verb->Is(kOutcome, kManyValuedVerb)))
+      return &name;
     if (before.text == "as" && name.parts.empty() && std::ranges::all_of(name.text, IsLower)) return &name;
     if (clause.verb == nullptr || !light) continue;
     const bool own_phrase = std::ranges::any_of(
@@ -280,14 +287,12 @@ bool SaidOfSubject(const Piece& piece, const Clause& clause) {
   if (clause.verb == nullptr)
     return &piece != clause.pieces.data() &&
            (piece.slot == Slot::kSubject ? ends_phrase : piece.word[-1].text != "with" && piece.word[-1].text != "for");
-  const bool light = clause.verb->Is(kCopula, kLightVerb, kSettingVerb, kReportingVerb);
-  return piece.slot == Slot::kSetting && piece.word > clause.verb &&
-         (light || clause.verb->ending == Word::Ending::kPast) && !clause.verb->Is(kOutcome);
+  return piece.slot == Slot::kSetting && piece.word > clause.verb && !clause.verb->Is(kOutcome);
 }
 
 std::vector<Draft> Choices(const Clause& clause) {
   std::vector<Draft> drafts;
-  if (ManyValued(clause)) return drafts;
+  if (ManyValued(clause) && std::ranges::count(clause.words, "as", &Word::text) == 0) return drafts;
   const auto add = [&](const Word& word, const std::string& family) {
     Clause rest = clause;
     Choice choice{.family = family, .excluded = clause.negation != nullptr};

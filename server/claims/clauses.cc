@@ -75,7 +75,8 @@ bool ActsAsVerb(Words words, size_t at) {
         (after->ending == Ending::kPast
              ? word.Is(kSort, kNumbered)
              : after->ending == Ending::kNone && word.Is(kSort, kNumbered) && !word.Is(kLightVerb, kReportingVerb));
-    return word.verbal() ? !verb_next : StartsObject(after) && after->kind != Word::Kind::kQuantity;
+    return word.verbal() ? !verb_next
+                         : StartsObject(after) && after->kind != Word::Kind::kQuantity && !after->Is(kEvery);
   }
   return word.verbal() && (before->ending == Ending::kS || before->Is(kPronoun)) && !word.Is(kNumbered);
 }
@@ -155,6 +156,18 @@ std::optional<size_t> FindVerb(Words words) {
   for (size_t at = 0; at < words.size(); ++at) {
     if (MayBePlainVerb(words, at)) return at;
   }
+  // A verb that the vocabulary lacks still shows by its ending, between a noun and its object.
+  for (size_t at = 1; at + 1 < words.size(); ++at) {
+    const Word& word = words[at];
+    const bool inflected = word.kind == Word::Kind::kPlain && word.content() &&
+                           (word.ending == Ending::kPast || word.ending == Ending::kS);
+    if (inflected && !word.Is(kSort, kNumbered, kAttribute) &&
+        (words[at - 1].content() || (words[at - 1].quantity && IsLabel(words, at - 1))) && !words[at - 1].possessive &&
+        !Counted(words, at) && (words[at + 1].content() || word.ending == Ending::kPast || words[0].Is(kDeterminer))) {
+      if (std::ranges::none_of(words, [](const Word& other) { return other.IsMark(":") || other.IsMark("="); }))
+        return at;
+    }
+  }
   return std::nullopt;
 }
 
@@ -166,6 +179,7 @@ bool IsLabel(Words words, size_t at) {
   if (at < gap) return false;
   const Word& noun = words[at - gap];
   if (gap == 2) return true;
+  if (at >= 2 && noun.verbal() && (words[at - 2].Is(kObligation) || words[at - 2].text == "will")) return false;
   if (noun.Is(kAnd) && at >= 3 && words[at - 2].quantity) return words[at - 3].Is(kNumbered);  // "threads 9 and 14"
   const bool before_verb = at + 1 < words.size() && words[at + 1].Is(kCopula, kAuxiliary, kObligation);
   if (before_verb && noun.content() && noun.ending == Ending::kNone && !noun.Is(kExactAttribute)) return true;
@@ -181,7 +195,8 @@ bool IsLabel(Words words, size_t at) {
 
 std::optional<Conditional> SplitConditional(Words sentence) {
   const auto marker = std::ranges::find_if(sentence, [&](const Word& word) {
-    return word.Is(kCondition, kConsequence) || (word.text == "as" && &word == sentence.data());
+    return word.Is(kCondition, kConsequence) ||
+           ((word.text == "as" || word.text == "once") && &word == sentence.data());
   });
   if (marker == sentence.end()) return std::nullopt;
   const Words before = sentence.first(marker - sentence.begin());

@@ -25,7 +25,12 @@ void Share(Clause& left, Clause& right, bool possessive) {
     if (piece.slot == Slot::kSetting && !piece.fronted) piece.slot = Slot::kSubject;
   }
   for (Piece& piece : right.pieces) {
-    if (piece.slot == Slot::kSetting && bare) piece.slot = Slot::kSubject;
+    // "via Paris" answers "via Frankfurt".
+    const bool answers =
+        piece.preposition != nullptr && std::ranges::any_of(first.pieces, [&](const Piece& own) {
+          return !own.fronted && own.preposition != nullptr && own.preposition->text == piece.preposition->text;
+        });
+    if (piece.slot == Slot::kSetting && (bare || answers)) piece.slot = Slot::kSubject;
     if (piece.slot == Slot::kSetting) left.pieces.push_back(piece);
   }
   const auto head = std::ranges::find(first.pieces.rbegin(), first.pieces.rend(), Slot::kSubject, &Piece::slot);

@@ -173,7 +173,10 @@ class Parser {
       const bool inner = end > at_ && Byte(end - 1) != ' ' && Byte(end + 1) != ' ';
       const bool exponent = inner && (Byte(end - 1) == 'e' || Byte(end - 1) == 'E') && IsDigit(Byte(end + 1));
       if ((c == '+' || c == '-') && end > at_ && !exponent) break;
-      if ((c == '/' && !(inner && !IsDigit(Byte(end + 1)))) || (c == ',' && !(inner && IsDigit(Byte(end + 3))))) break;
+      const bool per = end > at_ && IsLetter(Byte(end + 1)) &&
+                       (inner || vocabulary_.FindUnit(text_.substr(end + 1, text_.find_first_of(" ,]", end) - end - 1),
+                                                      false) != nullptr);
+      if ((c == '/' && !per) || (c == ',' && !(inner && IsDigit(Byte(end + 3))))) break;
       if (std::string_view("*<>=!~[]{}()\"'").find(c) != std::string_view::npos || (c & 0xFF) == 0xE2) break;
       if (c == ' ' && Fold(text_.substr(end, 5)) == " and ") break;
     }
@@ -357,7 +360,8 @@ Topic WrittenTopic(std::string_view name, std::vector<Qualifier> scope, const Vo
   }
   for (Qualifier& qualifier : scope) {
     const Entry* entry = vocabulary.FindStemmed(vocabulary.Stem(qualifier.key));
-    qualifier.pins = entry != nullptr && (entry->classes & Mask(WordClass::kPinning)) != 0 && !qualifier.every();
+    qualifier.pins = entry != nullptr && (entry->classes & Mask(WordClass::kPinning)) != 0 &&
+                     std::ranges::any_of(qualifier.value, IsDigit);  // Not build=release.
     topic.Qualify(std::move(qualifier));
   }
   return topic;

@@ -130,7 +130,12 @@ class Parser {
     if (every_ && word.Is(kNumbered, kSort) && (next == nullptr || !next->content() || !next->Is(kNumbered, kSort))) {
       clause_.scope.push_back({word.meaning, std::string(kEveryValue)});
     }
-    clause_.pieces.push_back({&word, slot(), phrase_, aside_ && !seen_subject_, denying_});
+    clause_.pieces.push_back({&word, slot(), phrase_, aside_ && !seen_subject_, denying_, preposition_});
+    // A route has a direction.
+    if (next != nullptr && next->text == "to" && Peek(2) != nullptr && Peek(2)->content() && preposition_ == Peek(-1) &&
+        preposition_ != nullptr && preposition_->text == "from" && word.spelt->family.empty()) {
+      clause_.scope.push_back({"from", word.meaning});
+    }
     if (!aside_) (main_ == Slot::kSubject ? seen_subject_ : seen_object_) = true;
     if (counting_) clause_.figures.back().counted = &word;
   }
@@ -165,11 +170,12 @@ class Parser {
       figure.key = figure.preposition = nullptr;
     }
     const Word* next = Peek(1);
-    figure.describes = Peek(-1) != nullptr && Peek(-1)->Is(kDeterminer, kIndefinite) && next != nullptr &&
-                       (next->content() || next->IsMark("-"));
+    figure.of_all = Peek(-1) != nullptr && Peek(-1)->Is(kEvery) && word.quantity->amount.unit.empty();
+    figure.describes = !figure.of_all && Peek(-1) != nullptr && Peek(-1)->Is(kDeterminer, kIndefinite) &&
+                       next != nullptr && (next->content() || next->IsMark("-"));
     clause_.figures.push_back(figure);
     if (main_ == Slot::kObject) seen_object_ = true;
-    if (!figure.describes && figure.key == nullptr) EndPhrase();
+    if (!figure.describes && !figure.of_all && figure.key == nullptr) EndPhrase();
     counting_ = true;
     if (word.quantity->form == Quantity::Form::kTime) EndFrontedSetting();
   }
@@ -196,7 +202,7 @@ class Parser {
     if (word.Is(kNegation, kNone)) Negate(word);
     if (word.Is(kEvery)) {
       const bool not_all = clause_.negation != nullptr && clause_.quantifier == Quantifier::kDenied;
-      if (clause_.quantifier != Quantifier::kSome && slot() != Slot::kSetting)
+      if (clause_.quantifier != Quantifier::kSome && (slot() != Slot::kSetting || clause_.negation == nullptr))
         clause_.quantifier = not_all ? Quantifier::kSome : Quantifier::kEvery;
       every_ = word.Is(kDeterminer);
     }
@@ -312,10 +318,15 @@ Sort SortOf(const Clause& clause, size_t at, Predication predication) {
   const Word& word = *piece.word;
   if (word.kind == Word::Kind::kName) return Sort::kName;
   if (word.quantity) return Sort::kName;
-  if (word.Is(kContrast) && piece.slot != Slot::kVerb) return Sort::kContrast;
+  if ((word.Is(kContrast) && (piece.slot != Slot::kVerb || word.text != "last")) ||
+      (word.Is(kHearsay) && piece.slot == Slot::kSource))
+    return Sort::kContrast;
   if (word.Is(kOutcome) && word.ending != Ending::kIng) return Sort::kOutcome;
   if (word.opposite != piece.negated) return Sort::kWord;
-  const bool as_verb = piece.slot == Slot::kVerb || word.ending == Ending::kPast || word.ending == Ending::kIng;
+  const bool adjective =
+      word.text == "left" && at + 1 < clause.pieces.size() && clause.pieces[at + 1].word == &word + 1;
+  const bool as_verb =
+      piece.slot == Slot::kVerb || ((word.ending == Ending::kPast || word.ending == Ending::kIng) && !adjective);
   const bool idle = predication == Predication::kTruth
                         ? word.meaning == "true" || word.meaning == "exist" || (word.Is(kLinkingVerb) && as_verb)
                         : word.Is(kVague) || (word.Is(kLightVerb, kReportingVerb, kSettingVerb) && as_verb);
@@ -367,8 +378,11 @@ void Inherit(const Clause& earlier, bool setting_only, Clause& clause) {
     const bool subject = piece.slot == Slot::kSubject && !labels_figure &&
                          (same_subject || (!has_verb && Measures(piece) && !measures_own));
     const bool verb = piece.slot == Slot::kVerb && !has_verb && own(Slot::kSubject);
+    const bool counted = !has_verb && !earlier.figures.empty() && piece.word == earlier.figures[0].counted &&
+                         piece.word->ending == Ending::kS && !clause.figures.empty() &&
+                         clause.figures[0].counted == nullptr && clause.figures[0].word->quantity->amount.unit.empty();
     const bool wanted =
-        piece.slot == Slot::kSource || piece.fronted || (!setting_only && !measure && (subject || verb));
+        counted || piece.slot == Slot::kSource || piece.fronted || (!setting_only && !measure && (subject || verb));
     piece.phrase += kBorrowedPhrases;
     if (wanted) clause.pieces.push_back(piece);
   }

@@ -20,6 +20,7 @@ struct Piece {
   uint8_t phrase = 0;
   bool fronted = false;  // In a setting that comes before the subject.
   bool negated = false;
+  const Word* preposition = nullptr;
 };
 
 // A quantity that is not a label, and its surroundings.
@@ -29,6 +30,7 @@ struct Figure {
   const Word* key = nullptr;      // The noun that names it: "offset 16".
   const Word* counted = nullptr;  // The last noun of the phrase that it starts: "3 CRC errors".
   bool after_verb = false;
+  bool of_all = false;     // "all 23 accounts"
   bool describes = false;  // It picks out the thing that follows: "a 26 MB upload".
 };
 

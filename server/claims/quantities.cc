@@ -86,6 +86,8 @@ std::optional<std::pair<Numeral, size_t>> ParseNumberWords(Tokens tokens, const 
     if (next != nullptr && *next < 1 && *next > 0 && Word(tokens, 2) == "of") {
       value = *next;
       length = 2;
+    } else if (second == "single") {
+      length = 2;
     } else if (second.size() < 3 || vocabulary.FindMultiplier(second) == nullptr) {
       return std::nullopt;
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,8 @@ struct Cues {
   bool exhaustive = false;   // There are no others: "consists of only".
   bool disjoint = false;     // None counts twice: "one after another".
   bool overlapping = false;  // Some may count twice: "concurrently".
+
+  uint8_t listed = 0;  // How many parts an exhaustive statement names.
 
   bool operator==(const Cues&) const = default;
 };

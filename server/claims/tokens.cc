@@ -178,7 +178,7 @@ class Scanner {
         Emit(Kind::kWord, word, begin, begin + word.size());
       }
     }
-    at_ = end;
+    at_ = end + (numeric && Byte(end) == '-' && IsLetter(Byte(end + 1)) ? 1 : 0);  // 16-bit
     ScanApostrophe();
     return true;
   }

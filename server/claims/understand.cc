@@ -62,6 +62,24 @@ bool IsExpression(const Clause& clause) {
          });
 }
 
+Cues CuesOf(Words words) {
+  Cues cues;
+  bool last_item = false;
+  for (size_t at = 0; at < words.size(); ++at) {
+    const Word& word = words[at];
+    if (cues.exhaustive && !last_item &&
+        (word.Is(kAnd, kOr) || (word.IsMark(",") && at + 1 < words.size() && !words[at + 1].Is(kAnd, kOr)))) {
+      cues.listed = cues.listed == 0 ? 2 : cues.listed + 1;
+      last_item = !word.IsMark(",");
+    }
+    cues.exhaustive |=
+        word.Is(kExhaustive) && word.text != "only" && word.text != "exactly";  // "Only 3 failed" closes no list.
+    cues.disjoint |= word.Is(kDisjoint);
+    cues.overlapping |= word.Is(kOverlapping) && (at == 0 || !words[at - 1].Is(kNone, kNegation));
+  }
+  return cues;
+}
+
 // Reads the prose of one statement, sentence by sentence.
 class Reader {
  public:
@@ -207,11 +225,7 @@ absl::StatusOr<Reading> Understand(const Utterance& utterance, const Vocabulary&
   const std::vector<Word> words = LookUp(utterance.statement, vocabulary);
   reading.words = WordsOf(words);
   SortAndDeduplicate(reading.words);
-  for (const Word& word : words) {
-    reading.cues.exhaustive |= word.Is(kExhaustive) && !word.Is(kFiller);  // "Only 3 failed" closes no list.
-    reading.cues.disjoint |= word.Is(kDisjoint);
-    reading.cues.overlapping |= word.Is(kOverlapping);
-  }
+  reading.cues = CuesOf(words);
   reading.sequel = std::ranges::any_of(words, [&](const Word& word) {
     return word.Is(kSequel) && (&word == words.data() || word.Is(kNegation) || word.text == "now");
   });

@@ -19,7 +19,7 @@ std::string_view BuiltInVocabularyText();
 namespace {
 
 // In the order of WordClass.
-constexpr std::array<std::string_view, 43> kClassSections = {"fillers",
+constexpr std::array<std::string_view, 45> kClassSections = {"fillers",
                                                              "determiners",
                                                              "indefinites",
                                                              "pronouns",
@@ -40,6 +40,7 @@ constexpr std::array<std::string_view, 43> kClassSections = {"fillers",
                                                              "conditions",
                                                              "consequences",
                                                              "moments",
+                                                             "months",
                                                              "exhaustive",
                                                              "disjoint",
                                                              "overlapping",
@@ -59,6 +60,7 @@ constexpr std::array<std::string_view, 43> kClassSections = {"fillers",
                                                              "sorts",
                                                              "numbered",
                                                              "pinning",
+                                                             "hearsay",
                                                              "attributes",
                                                              "exact attributes",
                                                              "outcomes"};

@@ -13,7 +13,7 @@ using enum WordClass;
 
 constexpr size_t kMostParts = 10;
 constexpr uint64_t kCues = Mask(kExhaustive, kDisjoint, kOverlapping);
-constexpr uint64_t kGrammar = Mask(kExhaustive) - 1;
+constexpr uint64_t kGrammar = Mask(kMonth) - 1;
 
 Word::Ending EndingOf(std::string_view word, const Vocabulary& vocabulary) {
   word = word.substr(0, word.find(' '));
@@ -32,10 +32,17 @@ bool Fuses(const Entry& entry) {
          !entry.family.empty();
 }
 
+// As the last word does in "every target but".
+bool FollowsEvery(const std::vector<Word>& words) {
+  const size_t size = words.size();
+  return size >= 3 && words[size - 2].content() && words[size - 3].Is(kDeterminer) && words[size - 3].Is(kEvery);
+}
+
 class Lexicon {
  public:
   Lexicon(std::string_view text, const Vocabulary& vocabulary)
       : text_(text), vocabulary_(vocabulary), tokens_(Tokenize(text)) {
+    MoveBoundsToTheirNumbers();
     folded_.reserve(tokens_.size());
     stems_.reserve(tokens_.size());
     for (const Token& token : tokens_) {
@@ -51,7 +58,10 @@ class Lexicon {
       Word& word = words.emplace_back();
       size_t length = FindPhrase(at, word);
       auto quantity = ReadQuantity(std::span(tokens_).subspan(at), vocabulary_);
-      if (quantity && quantity->length >= length && !IsPronounOne(at, *quantity)) {
+      if (const auto date = DayOfMonth(at)) {
+        word = {.kind = Word::Kind::kPlain, .text = *date, .meaning = *date, .classes = Mask(kMoment)};
+        length = 2;
+      } else if (quantity && quantity->length >= length && !IsPronounOne(at, *quantity)) {
         length = quantity->length;
         word = {.kind = Word::Kind::kQuantity, .text = quantity->spelt, .meaning = quantity->spelt};
         word.quantity = std::move(quantity);
@@ -63,6 +73,7 @@ class Lexicon {
           ++length;
         }
       }
+      if (word.text == "but" && FollowsEvery(words)) word.classes = Mask(kExcept);
       word.begin = tokens_[at].begin;
       at += length;
       word.end = tokens_[at - 1].end;
@@ -72,6 +83,18 @@ class Lexicon {
   }
 
  private:
+  // "at least version 3" is read as "version at least 3".
+  void MoveBoundsToTheirNumbers() {
+    for (size_t at = 3; at < tokens_.size(); ++at) {
+      if (tokens_[at].kind != Token::Kind::kNumeric || tokens_[at - 1].kind != Token::Kind::kWord) continue;
+      const Entry* bound = vocabulary_.FindSpelt(Fold(tokens_[at - 3].text) + " " + Fold(tokens_[at - 2].text));
+      const auto noun = tokens_.begin() + static_cast<ptrdiff_t>(at - 1);
+      const Entry* between = vocabulary_.FindSpelt(Fold(noun->text));
+      if (bound != nullptr && bound->bound && between == nullptr && Fold(tokens_[at - 2].text) != "than")
+        std::rotate(noun - 2, noun, noun + 1);
+    }
+  }
+
   // Takes the longest phrase that the vocabulary knows, and returns its length in tokens.
   size_t FindPhrase(size_t at, Word& word) const {
     std::string spelling = folded_[at];
@@ -95,6 +118,19 @@ class Lexicon {
       spelling += ' ' + folded_[next];
       stems += ' ' + stems_[next];
     }
+  }
+
+  // "June 3" or "3 June", as "jun 3".
+  std::optional<std::string> DayOfMonth(size_t at) const {
+    if (at + 1 >= tokens_.size()) return std::nullopt;
+    const auto [month, day] = tokens_[at].kind == Token::Kind::kNumeric ? std::pair(at + 1, at) : std::pair(at, at + 1);
+    const std::string digits = folded_[day].substr(0, folded_[day].find_first_of("snrt"));
+    if (tokens_[day].kind != Token::Kind::kNumeric || !IsUpper(tokens_[month].text[0]) || digits.size() > 2)
+      return std::nullopt;
+    const Entry* entry = vocabulary_.FindSpelt(folded_[month]);
+    return entry != nullptr && (entry->classes & Mask(kMonth)) != 0
+               ? std::optional(folded_[month].substr(0, 3) + " " + digits)
+               : std::nullopt;
   }
 
   // "the vendored one" counts nothing.

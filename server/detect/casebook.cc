@@ -11,8 +11,7 @@ std::vector<Node> Casebook::Neighbours(Node belief, Node end) const {
   std::vector<Node> found;
   found.reserve(kMostNeighbours + kRecentBeliefs);
   for (const Neighbour& neighbour : index.Before(end, readings[belief])) {
-    if (found.size() < kMostNeighbours && neighbour.belief != belief && graph.standing(neighbour.belief))
-      found.push_back(neighbour.belief);
+    if (neighbour.belief != belief && graph.standing(neighbour.belief)) found.push_back(neighbour.belief);
   }
   for (Node recent = belief; recent > 0 && belief - recent < kRecentBeliefs;) {
     if (graph.standing(--recent) && std::ranges::find(found, recent) == found.end()) found.push_back(recent);

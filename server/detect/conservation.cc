@@ -25,6 +25,7 @@ using claims::Topic;
 using enum claims::Statistic;
 
 constexpr size_t kMostItems = 32;
+constexpr double kLoosestRounding = 0.03;
 
 struct Item {
   Testimony testimony;
@@ -34,6 +35,12 @@ struct Item {
   Node belief() const { return testimony.belief; }
 };
 using Items = std::vector<const Item*>;
+
+// "2 TB" as a total is seldom a rounding of 2.4.
+Amount Tight(Amount amount) {
+  if (!amount.approximate) amount.slack = std::min(amount.slack, kLoosestRounding * amount.low);
+  return amount;
+}
 
 bool HasOutcome(const Item& item) {
   return std::ranges::count(item.topic->terms, Term::Sort::kOutcome, &Term::sort) > 0;
@@ -61,8 +68,13 @@ bool Siblings(const Item& one, const Item& other) {
              return std::ranges::count(other.topic->scope, qualifier) == 0;
            }) == 1;
   }
-  return !one.topic->written && overlap.first.core() > 0 && overlap.second.core() > 0 &&
-         overlap.first.core() + overlap.second.core() <= 4 && (overlap.first.names > 0) == (overlap.second.names > 0);
+  // Parcels may touch both one zone and another, so a verb of its own needs names to go with it.
+  const bool acts = std::ranges::any_of(one.topic->terms, [](const Term& term) {
+    return term.slot == Term::Slot::kVerb && term.sort == Term::Sort::kWord;
+  });
+  return !one.topic->written && (!acts || overlap.first.names > 0) && overlap.first.core() > 0 &&
+         overlap.second.core() > 0 && overlap.first.core() + overlap.second.core() <= 4 &&
+         (overlap.first.names > 0) == (overlap.second.names > 0);
 }
 
 class Ledger {
@@ -220,6 +232,15 @@ class Ledger {
   // Whether no part is still to come: they arrived in one statement, the last says so, or their number was given.
   bool Complete(const Item* total, const Items& parts) const {
     const bool said = Said(total, parts, &claims::Cues::exhaustive) || Remark(parts, &claims::Cues::exhaustive);
+    const auto left_out = [&](const Item& item) {
+      return &item != total && item.topic->written == parts[0]->topic->written &&
+             item.amount->unit == parts[0]->amount->unit && std::ranges::count(parts, &item) == 0 &&
+             std::ranges::count(parts, item.belief(), &Item::belief) > 0;
+    };
+    if (std::ranges::any_of(items_, left_out)) return false;
+    const auto remark = Remark(parts, &claims::Cues::exhaustive);
+    const size_t listed = remark ? Cues(*remark).listed : total != nullptr ? Cues(total->belief()).listed : 0;
+    if (listed > 0) return said && !parts[0]->topic->written && parts.size() == listed;
     const bool announced = total != nullptr && std::ranges::count(total->topic->scope, std::to_string(parts.size()),
                                                                   &claims::Qualifier::value) > 0;
     return said && !parts[0]->topic->written &&
@@ -232,11 +253,11 @@ class Ledger {
     Amount sum{.low = 0, .high = 0};
     double stated = 0;
     for (const Item* part : parts) {
-      sum.low += Least(*part->amount);
-      sum.high += Most(*part->amount);
+      sum.low += Least(Tight(*part->amount));
+      sum.high += Most(Tight(*part->amount));
       stated += part->amount->low;
     }
-    const Amount whole = total != nullptr ? *total->amount : Amount{.low = 1, .high = 1, .slack = 1e-9};
+    const Amount whole = total != nullptr ? Tight(*total->amount) : Amount{.low = 1, .high = 1, .slack = 1e-9};
     const bool over = sum.low > Most(whole);
     const bool limit = total != nullptr && total->topic->statistic == kLimit;
     if (!over && (limit || sum.high >= Least(whole) || !Complete(total, parts))) return std::nullopt;

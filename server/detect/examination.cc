@@ -141,10 +141,10 @@ class Examiner {
   }
 
   void NoteTest(const Encounter& encounter, const Timing& when) {
-    const Node promise = book_.general(belief_) ? belief_ : encounter.earlier.belief;
+    const Node promise = encounter.earlier.belief;
     const Kind kind = book_.kind(promise);
     const bool afterwards = when.together() || when.comparability == Comparability::kLapsed;
-    if (!afterwards || (kind != Kind::kExpectation && kind != Kind::kAction)) return;
+    if (!afterwards || book_.general(belief_) || (kind != Kind::kExpectation && kind != Kind::kAction)) return;
     if (kind == Kind::kExpectation) result_.tested.push_back(promise);
     if (encounter.agreement != Agreement::kConflict) result_.met.push_back(promise);
   }

@@ -115,7 +115,7 @@ std::vector<Neighbour> Index::Before(Node end, const claims::Reading& reading) c
     }
   }
   hits.resize(size);
-  const auto best = hits.begin() + static_cast<ptrdiff_t>(std::min(size, 2 * kMostNeighbours));
+  const auto best = hits.begin() + static_cast<ptrdiff_t>(std::min(size, kMostNeighbours));
   const auto rank = [](const Neighbour& hit) {
     return uint64_t{std::bit_cast<uint32_t>(hit.closeness)} << 32 | hit.belief;
   };

@@ -29,7 +29,7 @@ class Index {
   void Add(Node belief, const claims::Reading& reading, bool general);
   void Remove(Node belief, const claims::Reading& reading, bool general);
 
-  // The beliefs before `end` that share something with the reading, closest first and then latest.
+  // The few beliefs before `end` that share most with the reading, closest first and then latest.
   std::vector<Neighbour> Before(Node end, const claims::Reading& reading) const;
   // The later beliefs whose lookups can find this one, in no order and with repeats.
   void AppendFollowers(Node belief, const claims::Reading& reading, bool general, std::vector<Node>& followers) const;

@@ -110,8 +110,7 @@ void AddSentences(const Casebook& book, Node belief, Examination& examination) {
                                 book.dossier.id(outdating.action)));
   }
   for (const Node promise : examination.met) {
-    if (promise != belief && book.kind(promise) == Kind::kExpectation)
-      notes.push_back(fmt::format("meets {}", book.dossier.id(promise)));
+    if (book.kind(promise) == Kind::kExpectation) notes.push_back(fmt::format("meets {}", book.dossier.id(promise)));
   }
   if (!book.firm(belief))
     notes.push_back(fmt::format("under the threshold of {}, so it opens no contradiction", book.settings.threshold));

@@ -147,6 +147,10 @@ class Pair {
     }
     if (tested || (breach && breach->whole != nullptr)) return Doubt(scored, Latitude::kWide) <= 1;
 
+    // That both give a value of one family is itself something in common.
+    if (const auto* choice = std::get_if<claims::Choice>(&one.value);
+        choice != nullptr && !choice->family.empty() && scored.shared >= 1)
+      scored.shared += 0.7;
     return Doubt(scored, Latitude::kNarrow) <= 1 ||
            (Covers(earlier_, one) && Doubt(scored, Latitude::kFirstCovers) <= 1) ||
            (Covers(later_, other) && Doubt(scored, Latitude::kSecondCovers) <= 1);
@@ -161,8 +165,8 @@ class Pair {
                                  term.phrase == 0 && overlap.second.loose == 0);
                        });
     const bool anchored = overlap.shared >= 1 || overlap.second.loose > 0 || later.statistic != Statistic::kNone;
-    return later_ - earlier_ <= 1 && terse && anchored && !overlap.clash && !overlap.first.contrast &&
-           (book_.general(earlier_) || overlap.first.all() == 0);
+    return later_ - earlier_ <= 1 && terse && anchored && !overlap.clash && !overlap.rivals &&
+           !overlap.first.contrast && (book_.general(earlier_) || overlap.first.all() == 0);
   }
 
   // One must cover the other: "no test fails" is against "test_io fails", and "test_io does not fail" is not against

@@ -196,6 +196,7 @@ void EncodeReading(const Reading& reading, Stored* stored) {
   stored->set_exhaustive(reading.cues.exhaustive);
   stored->set_disjoint(reading.cues.disjoint);
   stored->set_overlapping(reading.cues.overlapping);
+  stored->set_listed(reading.cues.listed);
   stored->set_noncommittal(reading.noncommittal);
   stored->set_sequel(reading.sequel);
   stored->set_read_only(reading.read_only);
@@ -203,13 +204,14 @@ void EncodeReading(const Reading& reading, Stored* stored) {
 
 std::optional<Reading> DecodeReading(const Stored& stored) {
   Decoder decoder;
-  Reading reading{.claims = decoder.Each<Claim>(stored.claims()),
-                  .words = {stored.words().begin(), stored.words().end()},
-                  .cues = {stored.exhaustive(), stored.disjoint(), stored.overlapping()},
-                  .noncommittal = stored.noncommittal(),
-                  .sequel = stored.sequel(),
-                  .read_only = stored.read_only(),
-                  .affects = decoder.Each<Topic>(stored.affects())};
+  Reading reading{
+      .claims = decoder.Each<Claim>(stored.claims()),
+      .words = {stored.words().begin(), stored.words().end()},
+      .cues = {stored.exhaustive(), stored.disjoint(), stored.overlapping(), static_cast<uint8_t>(stored.listed())},
+      .noncommittal = stored.noncommittal(),
+      .sequel = stored.sequel(),
+      .read_only = stored.read_only(),
+      .affects = decoder.Each<Topic>(stored.affects())};
   return decoder.sound() ? std::optional(std::move(reading)) : std::nullopt;
 }
 
