@@ -66,8 +66,8 @@ absl::StatusOr<std::unique_ptr<rocksdb::DB>> Replay(rocksdb::Env* env, const fs:
 absl::StatusOr<uint64_t> CheckTables(rocksdb::Env* env, const fs::path& path) {
   SkipReplay skip;
   const auto db = Replay(env, path, skip);
-  STORAGE_RETURN_IF_ERROR(db.status());
-  STORAGE_RETURN_IF_ERROR(ToStatus((*db)->VerifyChecksum()));
+  FORGE_RETURN_IF_ERROR(db.status());
+  FORGE_RETURN_IF_ERROR(ToStatus((*db)->VerifyChecksum()));
   return (*db)->GetLatestSequenceNumber();
 }
 
@@ -90,13 +90,13 @@ std::string DescribeTornTail(const fs::path& file, std::string_view tail, const 
 
 absl::StatusOr<Soundness> CheckDatabase(rocksdb::Env* env, const fs::path& path) {
   const absl::StatusOr<Mark> mark = ReadMark(path);
-  STORAGE_RETURN_IF_ERROR(mark.status());
+  FORGE_RETURN_IF_ERROR(mark.status());
   const absl::StatusOr<uint64_t> flushed = CheckTables(env, path);
-  STORAGE_RETURN_IF_ERROR(flushed.status());
+  FORGE_RETURN_IF_ERROR(flushed.status());
 
   ReplayObserver observer(*flushed);
   const auto db = Replay(env, path, observer);
-  STORAGE_RETURN_IF_ERROR(db.status());
+  FORGE_RETURN_IF_ERROR(db.status());
   if (!observer.file_with_gap().empty()) {
     return absl::DataLossError("records are missing before some of those in " + observer.file_with_gap());
   }
@@ -106,7 +106,7 @@ absl::StatusOr<Soundness> CheckDatabase(rocksdb::Env* env, const fs::path& path)
   const std::vector<fs::path> files = ListWalFiles(path);
   const fs::path newest = files.empty() ? path : files.back();
   const absl::StatusOr<std::string> wal = files.empty() ? std::string() : ReadFile(newest);
-  STORAGE_RETURN_IF_ERROR(wal.status());
+  FORGE_RETURN_IF_ERROR(wal.status());
   const uint64_t end = observer.ReplayedBytes(newest);
   if (end >= wal->size()) {
     if (complete) return Soundness{.sequence = sequence};
@@ -122,7 +122,7 @@ absl::StatusOr<Soundness> CheckDatabase(rocksdb::Env* env, const fs::path& path)
         fmt::format("{} cannot be read from byte {} on, where it holds acknowledged records", newest.string(), end));
   }
   const absl::StatusOr<Survivors> sessions = ListSessions(**db);
-  STORAGE_RETURN_IF_ERROR(sessions.status());
+  FORGE_RETURN_IF_ERROR(sessions.status());
   return Soundness{sequence, DescribeTornTail(newest, std::string_view(*wal).substr(end), *sessions, !complete)};
 }
 

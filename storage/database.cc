@@ -78,8 +78,8 @@ rocksdb::Options DatabaseOptions(rocksdb::Env* env) {
 absl::StatusOr<std::unique_ptr<rocksdb::DB>> OpenDatabase(const rocksdb::Options& options,
                                                           const std::filesystem::path& path, Access access) {
   rocksdb::DB* db = nullptr;
-  STORAGE_RETURN_IF_ERROR(ToStatus(access == Access::kReadOnly ? rocksdb::DB::OpenForReadOnly(options, path, &db)
-                                                               : rocksdb::DB::Open(options, path, &db)));
+  FORGE_RETURN_IF_ERROR(ToStatus(access == Access::kReadOnly ? rocksdb::DB::OpenForReadOnly(options, path, &db)
+                                                             : rocksdb::DB::Open(options, path, &db)));
   return std::unique_ptr<rocksdb::DB>(db);
 }
 
@@ -113,7 +113,7 @@ absl::StatusOr<Survivors> ListSessions(rocksdb::DB& db) {
       return absl::DataLossError("the database holds a key that Forge did not write: " + scan->key().ToString(true));
     }
   }
-  STORAGE_RETURN_IF_ERROR(ToStatus(scan->status()));
+  FORGE_RETURN_IF_ERROR(ToStatus(scan->status()));
   return sessions;
 }
 

@@ -29,12 +29,12 @@ absl::Status Closed() { return absl::UnavailableError("the database cannot be op
 // Deletes what interrupted creations left, and returns the sessions that remain.
 absl::StatusOr<Survivors> SweepNameless(rocksdb::DB& db) {
   absl::StatusOr<Survivors> sessions = ListSessions(db);
-  STORAGE_RETURN_IF_ERROR(sessions.status());
+  FORGE_RETURN_IF_ERROR(sessions.status());
   rocksdb::WriteBatch batch;
   for (const auto& [uid, session] : *sessions) {
-    if (session.name.empty()) STORAGE_RETURN_IF_ERROR(DeleteRecords(batch, uid));
+    if (session.name.empty()) FORGE_RETURN_IF_ERROR(DeleteRecords(batch, uid));
   }
-  if (batch.Count() > 0) STORAGE_RETURN_IF_ERROR(WriteSynced(db, batch));
+  if (batch.Count() > 0) FORGE_RETURN_IF_ERROR(WriteSynced(db, batch));
   std::erase_if(*sessions, [](const auto& entry) { return entry.second.name.empty(); });
   return sessions;
 }
@@ -44,9 +44,9 @@ absl::StatusOr<Survivors> SweepNameless(rocksdb::DB& db) {
 absl::StatusOr<std::unique_ptr<Disk>> Disk::Acquire(const fs::path& folder,
                                                     const std::shared_ptr<rocksdb::FileSystem>& file_system) {
   absl::StatusOr<File> lock = LockFolder(folder);
-  STORAGE_RETURN_IF_ERROR(lock.status());
+  FORGE_RETURN_IF_ERROR(lock.status());
   std::unique_ptr<Disk> disk(new Disk(folder, *std::move(lock), NewEnvironment(file_system)));
-  STORAGE_RETURN_IF_ERROR(HasFormat(folder) ? CheckFormat(folder) : disk->Initialize());
+  FORGE_RETURN_IF_ERROR(HasFormat(folder) ? CheckFormat(folder) : disk->Initialize());
   return disk;
 }
 
@@ -58,11 +58,11 @@ absl::Status Disk::Initialize() {
   if (!fs::exists(path_)) {
     const fs::path draft = DraftPath(folder_);
     fs::remove_all(draft);
-    STORAGE_RETURN_IF_ERROR(CreatePrivateFolder(draft));
+    FORGE_RETURN_IF_ERROR(CreatePrivateFolder(draft));
     rocksdb::Options options = DatabaseOptions(env_.get());
     options.create_if_missing = true;
-    STORAGE_RETURN_IF_ERROR(OpenDatabase(options, draft, Access::kReadWrite).status());
-    STORAGE_RETURN_IF_ERROR(WriteMark(draft, Mark::At(0)));
+    FORGE_RETURN_IF_ERROR(OpenDatabase(options, draft, Access::kReadWrite).status());
+    FORGE_RETURN_IF_ERROR(WriteMark(draft, Mark::At(0)));
     return InstallDraft(folder_);
   }
   if (fs::exists(MarkPath(path_))) return WriteFormat(folder_);
@@ -81,32 +81,32 @@ absl::StatusOr<Survivors> Disk::Reopen(const Notify& notify) {
 
 absl::StatusOr<Survivors> Disk::OpenForWriting(const Notify& notify) {
   const absl::StatusOr<Soundness> soundness = CheckDatabase(env_.get(), path_);
-  STORAGE_RETURN_IF_ERROR(soundness.status());
+  FORGE_RETURN_IF_ERROR(soundness.status());
   if (!soundness->torn_tail.empty()) {
     notify(soundness->torn_tail);
     // Opening removes the evidence, after which a mark above the tear would look like damage.
     const absl::StatusOr<Mark> mark = ReadMark(path_);
-    STORAGE_RETURN_IF_ERROR(mark.status());
-    if (mark->sequence > soundness->sequence) STORAGE_RETURN_IF_ERROR(WriteMark(path_, Mark::At(soundness->sequence)));
+    FORGE_RETURN_IF_ERROR(mark.status());
+    if (mark->sequence > soundness->sequence) FORGE_RETURN_IF_ERROR(WriteMark(path_, Mark::At(soundness->sequence)));
   }
 
   // This rewrites the replayed records into a synced table, so even those whose sync failed are now durable.
   auto db = OpenDatabase(DatabaseOptions(env_.get()), path_, Access::kReadWrite);
-  STORAGE_RETURN_IF_ERROR(db.status());
+  FORGE_RETURN_IF_ERROR(db.status());
   db_ = *std::move(db);
   absl::StatusOr<Survivors> sessions = SweepNameless(*db_);
-  STORAGE_RETURN_IF_ERROR(sessions.status());
+  FORGE_RETURN_IF_ERROR(sessions.status());
 
-  STORAGE_RETURN_IF_ERROR(WriteMark(path_, Mark::At(db_->GetLatestSequenceNumber())));
+  FORGE_RETURN_IF_ERROR(WriteMark(path_, Mark::At(db_->GetLatestSequenceNumber())));
   absl::StatusOr<File> mark = File::Open(MarkPath(path_), O_WRONLY);
-  STORAGE_RETURN_IF_ERROR(mark.status());
+  FORGE_RETURN_IF_ERROR(mark.status());
   mark_.emplace(*std::move(mark));
   return sessions;
 }
 
 absl::Status Disk::Write(rocksdb::WriteBatch& batch) {
   Mark mark{.previous_sequence = db_->GetLatestSequenceNumber(), .write_size = batch.GetDataSize()};
-  STORAGE_RETURN_IF_ERROR(WriteSynced(*db_, batch));
+  FORGE_RETURN_IF_ERROR(WriteSynced(*db_, batch));
   mark.sequence = db_->GetLatestSequenceNumber();
   return mark_->Overwrite(mark.Encode());
 }
@@ -149,11 +149,11 @@ absl::Status Disk::CopyTo(const fs::path& target) const {
   if (db_ == nullptr) return Closed();
   const Mark mark = Mark::At(db_->GetLatestSequenceNumber());
   rocksdb::Checkpoint* created = nullptr;
-  STORAGE_RETURN_IF_ERROR(ToStatus(rocksdb::Checkpoint::Create(db_.get(), &created)));
+  FORGE_RETURN_IF_ERROR(ToStatus(rocksdb::Checkpoint::Create(db_.get(), &created)));
   const std::unique_ptr<rocksdb::Checkpoint> checkpoint(created);
-  STORAGE_RETURN_IF_ERROR(ToStatus(checkpoint->CreateCheckpoint(DatabasePath(target))));
-  STORAGE_RETURN_IF_ERROR(WriteMark(DatabasePath(target), mark));
-  STORAGE_RETURN_IF_ERROR(WriteFormat(target));
+  FORGE_RETURN_IF_ERROR(ToStatus(checkpoint->CreateCheckpoint(DatabasePath(target))));
+  FORGE_RETURN_IF_ERROR(WriteMark(DatabasePath(target), mark));
+  FORGE_RETURN_IF_ERROR(WriteFormat(target));
   return SyncPath(target / "..");
 }
 

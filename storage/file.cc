@@ -67,9 +67,9 @@ absl::StatusOr<std::string> ReadFile(const fs::path& path) {
 absl::Status ReplaceFile(const fs::path& path, std::string_view contents) {
   const fs::path draft = path.string() + ".new";
   absl::StatusOr<File> file = File::Open(draft, O_WRONLY | O_CREAT | O_TRUNC);
-  STORAGE_RETURN_IF_ERROR(file.status());
-  STORAGE_RETURN_IF_ERROR(file->Overwrite(contents));
-  STORAGE_RETURN_IF_ERROR(file->Sync());
+  FORGE_RETURN_IF_ERROR(file.status());
+  FORGE_RETURN_IF_ERROR(file->Overwrite(contents));
+  FORGE_RETURN_IF_ERROR(file->Sync());
   if (::rename(draft.c_str(), path.c_str()) != 0) return FileError(errno, "replace", path);
   return SyncPath(path.parent_path());
 }
@@ -84,7 +84,7 @@ absl::Status CreatePrivateFolder(const fs::path& path) {
   for (const fs::path& part : path) {
     const fs::path next = reached / part;
     if (::mkdir(next.c_str(), S_IRWXU) == 0) {
-      STORAGE_RETURN_IF_ERROR(SyncPath(reached));
+      FORGE_RETURN_IF_ERROR(SyncPath(reached));
     } else if (errno != EEXIST) {
       return FileError(errno, "create the folder", path);
     }
@@ -94,14 +94,14 @@ absl::Status CreatePrivateFolder(const fs::path& path) {
 }
 
 absl::Status CopyFolder(const fs::path& from, const fs::path& to) {
-  STORAGE_RETURN_IF_ERROR(CreatePrivateFolder(to));
+  FORGE_RETURN_IF_ERROR(CreatePrivateFolder(to));
   std::error_code error;
   for (const fs::directory_entry& entry : fs::directory_iterator(from, error)) {
     if (!entry.is_regular_file()) continue;
     const fs::path copy = to / entry.path().filename();
     if (!fs::copy_file(entry.path(), copy, error)) return FileError(error.value(), "copy", entry.path());
     fs::permissions(copy, fs::perms::owner_read | fs::perms::owner_write);
-    STORAGE_RETURN_IF_ERROR(SyncPath(copy));
+    FORGE_RETURN_IF_ERROR(SyncPath(copy));
   }
   return error ? FileError(error.value(), "list", from) : SyncPath(to);
 }

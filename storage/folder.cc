@@ -22,12 +22,12 @@ constexpr char kFormatPrefix[] = "forge data format ";
 absl::Status InstallDraft(const fs::path& folder) {
   const fs::path database = DatabasePath(folder);
   if (::rename(DraftPath(folder).c_str(), database.c_str()) != 0) return FileError(errno, "create", database);
-  STORAGE_RETURN_IF_ERROR(SyncPath(folder));
+  FORGE_RETURN_IF_ERROR(SyncPath(folder));
   return WriteFormat(folder);
 }
 
 absl::StatusOr<File> LockFolder(const fs::path& folder) {
-  STORAGE_RETURN_IF_ERROR(CreatePrivateFolder(folder));
+  FORGE_RETURN_IF_ERROR(CreatePrivateFolder(folder));
   // A folder that holds other things is not ours to close; the database inside it is private anyway.
   std::error_code not_the_owner;
   if (fs::is_empty(folder, not_the_owner)) fs::permissions(folder, fs::perms::owner_all, not_the_owner);
@@ -50,7 +50,7 @@ absl::Status CheckFormat(const fs::path& folder) {
         fmt::format("{} is not a Forge data folder or backup: it has no {} file", folder.string(), kFormatFile));
   }
   const absl::StatusOr<std::string> contents = ReadFile(path);
-  STORAGE_RETURN_IF_ERROR(contents.status());
+  FORGE_RETURN_IF_ERROR(contents.status());
   absl::string_view text = *contents;
   int version = 0;
   if (!absl::ConsumePrefix(&text, kFormatPrefix) || !absl::SimpleAtoi(text, &version) || version < 1) {

@@ -36,8 +36,8 @@ absl::StatusOr<std::unique_ptr<rocksdb::DB>> OpenDamaged(const fs::path& path, c
     const auto is_table = [](const fs::directory_entry& file) { return file.path().extension() == ".sst"; };
     if (std::ssize(tables) == std::count_if(fs::directory_iterator(path), {}, is_table)) return db;
   }
-  STORAGE_RETURN_IF_ERROR(CopyFolder(path, scratch));
-  STORAGE_RETURN_IF_ERROR(ToStatus(rocksdb::RepairDB(scratch, options)));
+  FORGE_RETURN_IF_ERROR(CopyFolder(path, scratch));
+  FORGE_RETURN_IF_ERROR(ToStatus(rocksdb::RepairDB(scratch, options)));
   return OpenDatabase(options, scratch, Access::kReadOnly);
 }
 
@@ -80,13 +80,13 @@ absl::Status CopySession(rocksdb::DB& from, rocksdb::DB& to, const std::string& 
   for (scan->Seek(RecordKey(uid, 1)); scan->Valid() && scan->key() == RecordKey(uid, session.last_revision + 1);
        scan->Next()) {
     ++session.last_revision;
-    STORAGE_RETURN_IF_ERROR(ToStatus(batch.Put(scan->key(), scan->value())));
+    FORGE_RETURN_IF_ERROR(ToStatus(batch.Put(scan->key(), scan->value())));
     if (batch.GetDataSize() < kBatchSize) continue;
-    STORAGE_RETURN_IF_ERROR(ToStatus(to.Write({}, &batch)));
+    FORGE_RETURN_IF_ERROR(ToStatus(to.Write({}, &batch)));
     batch.Clear();
   }
   if (session.last_revision == 0) return absl::OkStatus();
-  STORAGE_RETURN_IF_ERROR(ToStatus(batch.Put(SessionKey(uid), session.name)));
+  FORGE_RETURN_IF_ERROR(ToStatus(batch.Put(SessionKey(uid), session.name)));
   return ToStatus(to.Write({}, &batch));
 }
 
@@ -99,17 +99,17 @@ absl::Status Salvage(const fs::path& path, const fs::path& target, RepairReport&
   fs::remove_all(scratch);
   const absl::Cleanup remove_scratch = [&] { fs::remove_all(scratch); };
   const auto damaged = OpenDamaged(path, scratch);
-  STORAGE_RETURN_IF_ERROR(damaged.status());
+  FORGE_RETURN_IF_ERROR(damaged.status());
 
-  STORAGE_RETURN_IF_ERROR(CreatePrivateFolder(target));
+  FORGE_RETURN_IF_ERROR(CreatePrivateFolder(target));
   rocksdb::Options options = DatabaseOptions(rocksdb::Env::Default());
   options.create_if_missing = true;
   const auto rebuilt = OpenDatabase(options, target, Access::kReadWrite);
-  STORAGE_RETURN_IF_ERROR(rebuilt.status());
+  FORGE_RETURN_IF_ERROR(rebuilt.status());
 
   Survivors sessions = FindSessions(**damaged, traces);
   for (auto& [uid, session] : sessions) {
-    STORAGE_RETURN_IF_ERROR(CopySession(**damaged, **rebuilt, uid, session));
+    FORGE_RETURN_IF_ERROR(CopySession(**damaged, **rebuilt, uid, session));
     report.sessions_kept += session.last_revision > 0 ? 1 : 0;
     report.records_kept += session.last_revision;
   }
@@ -121,15 +121,15 @@ absl::Status Salvage(const fs::path& path, const fs::path& target, RepairReport&
         fmt::format("the last {} entries written, of which no trace is left", mark->sequence - reached));
   }
 
-  STORAGE_RETURN_IF_ERROR(ToStatus((*rebuilt)->Flush({})));
+  FORGE_RETURN_IF_ERROR(ToStatus((*rebuilt)->Flush({})));
   return WriteMark(target, Mark::At((*rebuilt)->GetLatestSequenceNumber()));
 }
 
 // CheckDatabase, and then that no session has a gap, which otherwise shows only when it is read.
 absl::Status CheckThoroughly(const fs::path& path) {
-  STORAGE_RETURN_IF_ERROR(CheckDatabase(rocksdb::Env::Default(), path).status());
+  FORGE_RETURN_IF_ERROR(CheckDatabase(rocksdb::Env::Default(), path).status());
   const auto db = OpenDatabase(DatabaseOptions(rocksdb::Env::Default()), path, Access::kReadOnly);
-  STORAGE_RETURN_IF_ERROR(db.status());
+  FORGE_RETURN_IF_ERROR(db.status());
   const std::unique_ptr<rocksdb::Iterator> scan = NewScan(**db);
   std::string expected;
   for (scan->Seek(kRecordPrefix); scan->Valid(); scan->Next()) {
@@ -151,9 +151,9 @@ fs::path UnusedName(const fs::path& directory) {
 }  // namespace
 
 absl::StatusOr<RepairReport> Repair(const std::string& directory) {
-  STORAGE_RETURN_IF_ERROR(CheckFormat(directory));
+  FORGE_RETURN_IF_ERROR(CheckFormat(directory));
   const absl::StatusOr<File> lock = LockFolder(directory);
-  STORAGE_RETURN_IF_ERROR(lock.status());
+  FORGE_RETURN_IF_ERROR(lock.status());
   const fs::path path = DatabasePath(directory);
   absl::Status sound = CheckThoroughly(path);
   if (sound.ok()) return RepairReport();
@@ -161,12 +161,12 @@ absl::StatusOr<RepairReport> Repair(const std::string& directory) {
 
   RepairReport report{.damage = std::string(sound.message()), .damaged_copy = UnusedName(directory)};
   absl::Cleanup remove_draft = [&] { fs::remove_all(report.damaged_copy); };
-  STORAGE_RETURN_IF_ERROR(Salvage(path, report.damaged_copy, report));
+  FORGE_RETURN_IF_ERROR(Salvage(path, report.damaged_copy, report));
   if (::renameat2(AT_FDCWD, report.damaged_copy.c_str(), AT_FDCWD, path.c_str(), RENAME_EXCHANGE) != 0) {
     return FileError(errno, "replace", path);
   }
   std::move(remove_draft).Cancel();
-  STORAGE_RETURN_IF_ERROR(SyncPath(directory));
+  FORGE_RETURN_IF_ERROR(SyncPath(directory));
   return report;
 }
 

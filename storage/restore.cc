@@ -8,19 +8,19 @@
 namespace forge::storage {
 
 absl::Status Restore(const std::string& backup, const std::string& directory) {
-  STORAGE_RETURN_IF_ERROR(CheckFormat(backup));
+  FORGE_RETURN_IF_ERROR(CheckFormat(backup));
   if (const absl::Status sound = CheckDatabase(rocksdb::Env::Default(), DatabasePath(backup)).status(); !sound.ok()) {
     return {sound.code(), fmt::format("the backup {} is damaged: {}", backup, std::string(sound.message()))};
   }
 
   const absl::StatusOr<File> lock = LockFolder(directory);
-  STORAGE_RETURN_IF_ERROR(lock.status());
+  FORGE_RETURN_IF_ERROR(lock.status());
   if (std::filesystem::exists(DatabasePath(directory))) {
     return absl::FailedPreconditionError(
         fmt::format("{} already holds data; move it aside, or restore into another folder", directory));
   }
   std::filesystem::remove_all(DraftPath(directory));
-  STORAGE_RETURN_IF_ERROR(CopyFolder(DatabasePath(backup), DraftPath(directory)));
+  FORGE_RETURN_IF_ERROR(CopyFolder(DatabasePath(backup), DraftPath(directory)));
   return InstallDraft(directory);
 }
 

@@ -128,19 +128,19 @@ absl::Status RocksLog::CheckWritable(Epoch expected) const {
 absl::StatusOr<Ticket> RocksLog::Append(const SessionEntry& entry, uint64_t revision, std::string_view record) {
   const std::string key = RecordKey(entry.uid, revision);
   const std::lock_guard lock(mutex_);
-  STORAGE_RETURN_IF_ERROR(CheckWritable(entry.epoch));
+  FORGE_RETURN_IF_ERROR(CheckWritable(entry.epoch));
   Session* session = catalogue_.ByUid(entry.uid);
   if (session == nullptr && revision == 1) {
     const absl::StatusOr<Session*> added = catalogue_.Add(entry.name, entry.uid);
-    STORAGE_RETURN_IF_ERROR(added.status());
+    FORGE_RETURN_IF_ERROR(added.status());
     session = *added;
-    STORAGE_RETURN_IF_ERROR(ToStatus(open_.batch.Put(SessionKey(entry.uid), entry.name)));
+    FORGE_RETURN_IF_ERROR(ToStatus(open_.batch.Put(SessionKey(entry.uid), entry.name)));
   }
   if (session == nullptr || session->dropping) return NoSuchSession();
   if (revision != session->queued + 1) {
     return absl::AbortedError(fmt::format("revision {} does not follow revision {}", revision, session->queued));
   }
-  STORAGE_RETURN_IF_ERROR(ToStatus(open_.batch.Put(key, record)));
+  FORGE_RETURN_IF_ERROR(ToStatus(open_.batch.Put(key, record)));
   session->queued = revision;
   open_.revisions.emplace_back(session, revision);
   return OpenTicket();
@@ -244,7 +244,7 @@ absl::Status RocksLog::Read(std::string_view uid, uint64_t first, uint64_t last,
       const Session* session = catalogue_.ByUid(uid);
       return session == nullptr || session->dropping ? NoSuchSession() : records.status();
     }
-    for (const std::string& record : *records) STORAGE_RETURN_IF_ERROR(visit(revision++, record));
+    for (const std::string& record : *records) FORGE_RETURN_IF_ERROR(visit(revision++, record));
   }
   return absl::OkStatus();
 }
@@ -255,9 +255,9 @@ absl::StatusOr<SessionEntry> RocksLog::Create(std::string_view name, std::string
                                               absl::FunctionRef<absl::Status(RecordSink)> fill) {
   Lock lock(mutex_);
   SessionEntry entry{.name = std::string(name), .uid = std::string(uid), .epoch = epoch()};
-  STORAGE_RETURN_IF_ERROR(fault_);
+  FORGE_RETURN_IF_ERROR(fault_);
   const absl::StatusOr<Session*> session = catalogue_.Add(name, uid);  // Valid while the epoch lasts.
-  STORAGE_RETURN_IF_ERROR(session.status());
+  FORGE_RETURN_IF_ERROR(session.status());
   absl::Cleanup abandon = [&] {
     if (!lock.owns_lock()) lock.lock();
     if (entry.epoch != epoch()) return;
@@ -266,31 +266,31 @@ absl::StatusOr<SessionEntry> RocksLog::Create(std::string_view name, std::string
   };
 
   lock.unlock();
-  STORAGE_RETURN_IF_ERROR(fill([&](std::string_view record) {
+  FORGE_RETURN_IF_ERROR(fill([&](std::string_view record) {
     Lock sink_lock(mutex_);
-    STORAGE_RETURN_IF_ERROR(CheckWritable(entry.epoch));
-    STORAGE_RETURN_IF_ERROR(ToStatus(open_.batch.Put(RecordKey(uid, ++entry.last_revision), record)));
+    FORGE_RETURN_IF_ERROR(CheckWritable(entry.epoch));
+    FORGE_RETURN_IF_ERROR(ToStatus(open_.batch.Put(RecordKey(uid, ++entry.last_revision), record)));
     return open_.batch.GetDataSize() < kCreateChunkSize ? absl::OkStatus() : Await(sink_lock, OpenTicket());
   }));
   if (entry.last_revision == 0) return absl::InvalidArgumentError("a session needs at least one record");
 
   lock.lock();
-  STORAGE_RETURN_IF_ERROR(CheckWritable(entry.epoch));
-  STORAGE_RETURN_IF_ERROR(ToStatus(open_.batch.Put(SessionKey(uid), name)));
+  FORGE_RETURN_IF_ERROR(CheckWritable(entry.epoch));
+  FORGE_RETURN_IF_ERROR(ToStatus(open_.batch.Put(SessionKey(uid), name)));
   std::move(abandon).Cancel();
   (*session)->queued = entry.last_revision;
   open_.revisions.emplace_back(*session, entry.last_revision);
-  STORAGE_RETURN_IF_ERROR(Await(lock, OpenTicket()));
+  FORGE_RETURN_IF_ERROR(Await(lock, OpenTicket()));
   return entry;
 }
 
 absl::Status RocksLog::Drop(std::string_view uid) {
   Lock lock(mutex_);
-  STORAGE_RETURN_IF_ERROR(fault_);
+  FORGE_RETURN_IF_ERROR(fault_);
   Session* session = catalogue_.ByUid(uid);
   if (session == nullptr || session->queued == 0 || session->dropping) return NoSuchSession();
-  STORAGE_RETURN_IF_ERROR(ToStatus(open_.batch.Delete(SessionKey(uid))));
-  STORAGE_RETURN_IF_ERROR(DeleteRecords(open_.batch, uid));
+  FORGE_RETURN_IF_ERROR(ToStatus(open_.batch.Delete(SessionKey(uid))));
+  FORGE_RETURN_IF_ERROR(DeleteRecords(open_.batch, uid));
   session->dropping = true;
   open_.drops.push_back(session);
   return Await(lock, OpenTicket());
@@ -301,9 +301,9 @@ absl::Status RocksLog::Drop(std::string_view uid) {
 absl::StatusOr<std::unique_ptr<Log>> OpenRocksLog(const LogOptions& options,
                                                   const std::shared_ptr<rocksdb::FileSystem>& file_system) {
   absl::StatusOr<std::unique_ptr<Disk>> disk = Disk::Acquire(options.directory, file_system);
-  STORAGE_RETURN_IF_ERROR(disk.status());
+  FORGE_RETURN_IF_ERROR(disk.status());
   const absl::StatusOr<Survivors> sessions = (*disk)->Reopen(options.notify);
-  STORAGE_RETURN_IF_ERROR(sessions.status());
+  FORGE_RETURN_IF_ERROR(sessions.status());
   return std::make_unique<RocksLog>(options, *std::move(disk), *sessions);
 }
 
