@@ -1,0 +1,7 @@
+"""`forge-judge`: a client that puts to a language model the pairs that the rules cannot decide."""
+
+import os
+
+# Nothing leaves the machine unless the user asks. These libraries report usage by default, and look here on import.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
