@@ -104,7 +104,7 @@ absl::Status RunDaemon(const Options& options) {
   if (exposure.metrics) {
     FORGE_ASSIGN_OR_RETURN(metrics, Metrics::Serve(exposure.metrics->Numeric(), engine));
   }
-  Gate gate(exposure.tokens, metrics.get());
+  Gate gate(exposure.tokens, options.concurrent_calls, metrics.get());
   Server server(engine, gate);
   FORGE_RETURN_IF_ERROR(server.Start(options, exposure));
 

@@ -91,8 +91,16 @@ grpc::Status Gate::Serve(grpc::ServerContext& context, std::string_view method, 
   return ToGrpc(status, context);
 }
 
-absl::Status Gate::Run(const grpc::ServerContext& context, Access access, Handler handler) const {
+absl::Status Gate::Run(const grpc::ServerContext& context, Access access, Handler handler) {
   FORGE_ASSIGN_OR_RETURN(Grant grant, Authorize(context, access));
+  const bool counted = access != Access::kWatch;
+  if (counted && !TakePlace()) {
+    return session::Error(
+        v1::ERROR_REASON_LIMIT_EXCEEDED,
+        fmt::format("the daemon is at its limit of {} calls in progress (concurrent-calls); try again shortly",
+                    most_calls_));
+  }
+  const absl::Cleanup free_place = [&] { places_taken_ -= counted ? 1 : 0; };
   CancellationCheck cancelled(context);
   try {
     return handler({.author = std::move(grant.author),
@@ -103,6 +111,13 @@ absl::Status Gate::Run(const grpc::ServerContext& context, Access access, Handle
     return session::Error(v1::ERROR_REASON_INTERNAL,
                           fmt::format("a fault in Forge; please report it: {}", error.what()));
   }
+}
+
+bool Gate::TakePlace() {
+  for (size_t taken = places_taken_; taken < most_calls_;) {
+    if (places_taken_.compare_exchange_weak(taken, taken + 1)) return true;
+  }
+  return false;
 }
 
 absl::StatusOr<Grant> Gate::Authorize(const grpc::ServerContext& context, Access access) const {
@@ -117,7 +132,7 @@ absl::StatusOr<Grant> Gate::Authorize(const grpc::ServerContext& context, Access
   if (grant == nullptr) {
     return session::Error(v1::ERROR_REASON_BAD_TOKEN, "the daemon does not know this token; ask its operator for one");
   }
-  if (access != Access::kRead && !grant->may_write) {
+  if (access != Access::kRead && access != Access::kWatch && !grant->may_write) {
     return session::Error(v1::ERROR_REASON_ACCESS_DENIED,
                           fmt::format("the token of {} is read-only; use one with write access", grant->author));
   }

@@ -29,6 +29,8 @@ using namespace std::chrono_literals;
 // concurrent writers would start a thread for nearly every call.
 constexpr int kIdleThreads = 32;
 constexpr int kHealthThreads = 8;
+// Beyond those for calls and watches: they answer health checks, and refuse calls by the name of their limit.
+constexpr int kSpareThreads = 64;
 
 constexpr auto kTimeToFinishCalls = 5s;
 // gRPC also waits for idle clients to acknowledge the goodbye, which they may not do for seconds.
@@ -98,9 +100,8 @@ absl::Status Server::StartApi(const Options& options, const Exposure& exposure) 
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS,
                              static_cast<int>(kShortestClientPingInterval.count()));
-  // Watches have threads of their own, and one thread more is left to refuse calls.
-  FORGE_ASSIGN_OR_RETURN(api_,
-                         Launch(builder, static_cast<int>(options.concurrent_calls + options.limits.watchers + 1)));
+  const int threads = static_cast<int>(options.concurrent_calls + options.limits.watchers) + kSpareThreads;
+  FORGE_ASSIGN_OR_RETURN(api_, Launch(builder, threads));
 
   for (const Endpoint& endpoint : exposure.api) {
     if (endpoint.is_unix() && ::chmod(endpoint.socket_path().c_str(), options.socket_mode) != 0) {

@@ -90,12 +90,12 @@ class SessionHandlers final : public Handlers<v1::SessionService> {
 
   grpc::Status Watch(ServerContext* context, const v1::WatchRequest* request,
                      grpc::ServerWriter<v1::WatchResponse>* writer) override {
-    return Stream(*context, "Watch", &Engine::Watch, *request, *writer);
+    return Stream(*context, "Watch", Access::kWatch, &Engine::Watch, *request, *writer);
   }
 
   grpc::Status ExportSession(ServerContext* context, const v1::ExportSessionRequest* request,
                              grpc::ServerWriter<v1::ExportSessionResponse>* writer) override {
-    return Stream(*context, "ExportSession", &Engine::ExportSession, *request, *writer);
+    return Stream(*context, "ExportSession", Access::kRead, &Engine::ExportSession, *request, *writer);
   }
 
   grpc::Status ImportSession(ServerContext* context, grpc::ServerReader<v1::ImportSessionRequest>* reader,
@@ -108,9 +108,9 @@ class SessionHandlers final : public Handlers<v1::SessionService> {
 
  private:
   template <typename Method, typename Request, typename Response>
-  grpc::Status Stream(ServerContext& context, std::string_view name, Method method, const Request& request,
-                      grpc::ServerWriter<Response>& writer) {
-    return gate_.Serve(context, name, Access::kRead, [&](const Call& call) {
+  grpc::Status Stream(ServerContext& context, std::string_view name, Access access, Method method,
+                      const Request& request, grpc::ServerWriter<Response>& writer) {
+    return gate_.Serve(context, name, access, [&](const Call& call) {
       absl::Status still_allowed;
       const absl::Status ended = (engine_.*method)(request, call, [&](const Response& message) {
         still_allowed = gate_.Reauthorize(context, call);

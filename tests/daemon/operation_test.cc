@@ -107,11 +107,16 @@ TEST(StartTest, AVocabularyFileTeachesTheReader) {
   EXPECT_EQ(conflicts(Daemon({.flags = {"--vocabulary", words}})), 1);
 }
 
+// Fills the session "s" with more than a connection's window holds, so that a stream of it blocks until it is read.
+void FillPastTheWindow(const Connection& client) {
+  const Json large = {{"kind", "BELIEF_KIND_ACTION"}, {"statement", std::string(16'000, 'x')}};
+  client.Call("AddBeliefs", {{"session", "s"}, {"beliefs", Json(200, large)}, {"omit_results", true}});
+}
+
 TEST(StopTest, AWatcherThatHasStoppedReadingCannotKeepTheDaemonAlive) {
   Daemon daemon;
-  const Json large = {{"kind", "BELIEF_KIND_ACTION"}, {"statement", std::string(16'000, 'x')}};
   const Connection client(daemon.address());
-  client.Call("AddBeliefs", {{"session", "s"}, {"beliefs", Json(200, large)}, {"omit_results", true}});
+  FillPastTheWindow(client);
   const auto watch = client.Open("Watch", {{"session", "s"}, {"from_revision", 1}});
   ASSERT_TRUE(watch->Read());
   ASSERT_TRUE(watch->Read());
@@ -171,6 +176,27 @@ TEST(CallTest, AWatchThatIsCancelledOrRunsOutOfTimeFreesItsPlace) {
   EXPECT_THAT(client.Try("Watch", request), FailsWith("RESOURCE_EXHAUSTED", "LIMIT_EXCEEDED"));
   watch.reset();
   EXPECT_TRUE(Eventually(watch_starts));
+}
+
+TEST(CallTest, PastTheLimitOnConcurrentCallsOnlyWatchesAndHealthChecksGoOn) {
+  const Daemon daemon({.flags = {"--max-concurrent-calls", "1"}});
+  const Connection client(daemon.address());
+  const Json request = {{"session", "s"}};
+  const auto watch = client.Open("Watch", request);
+  ASSERT_TRUE(watch->Read());
+  FillPastTheWindow(client);
+  auto unfinished = client.Open("ExportSession", request);
+  ASSERT_TRUE(unfinished->Read());
+
+  const Reply refused = client.Add("other", "Came too soon");
+  EXPECT_THAT(refused, FailsWith("RESOURCE_EXHAUSTED", "LIMIT_EXCEEDED"));
+  EXPECT_THAT(refused.message, HasSubstr("concurrent-calls"));
+  EXPECT_EQ(client.Health(), "SERVING");
+  EXPECT_TRUE(client.Open("Watch", request)->Read());
+
+  unfinished.reset();
+  ASSERT_TRUE(Eventually([&] { return client.Add("other", "Came later").ok(); }));
+  EXPECT_THAT(client.Statements("other"), ElementsAre("Came later"));
 }
 
 TEST(MonitoringTest, HealthKnowsTheServices) {
