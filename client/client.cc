@@ -3,6 +3,7 @@
 #include <grpcpp/channel.h>
 #include <grpcpp/generic/generic_stub.h>
 
+#include <algorithm>
 #include <map>
 #include <random>
 #include <vector>
@@ -74,13 +75,17 @@ class WatchCursor {
   }
 
   void Advance(const v1::WatchResponse& whole) {
-    if (!whole.started()) {
+    if (whole.started()) {
+      for (const v1::WatchPosition& position : whole.positions()) seen_[position.session_uid()] = position.revision();
+      // "From now on" has been pinned down: a session that is not named by now is new, and wanted from its beginning.
+      if (request_.from_revision() == 0) request_.set_from_revision(1);
+    } else if (std::ranges::count(whole.events(), v1::EVENT_KIND_SESSION_DELETED, &v1::Event::kind) > 0) {
+      // Naming it again would bring its deletion again. A successor is wanted from its beginning.
+      seen_.erase(whole.session().uid());
+      request_.set_from_revision(1);
+    } else {
       seen_[whole.session().uid()] = whole.session().revision();
-      return;
     }
-    for (const v1::WatchPosition& position : whole.positions()) seen_[position.session_uid()] = position.revision();
-    // "From now on" has been pinned down: a session that is not named by now is new, and wanted from its beginning.
-    if (request_.from_revision() == 0) request_.set_from_revision(1);
   }
 
  private:

@@ -70,6 +70,27 @@ TEST_F(Library, ThreadsWriteOnceAndAWatchSeesEachCommitOnceAcrossKills) {
   for (size_t i = 0; i < watched.size(); ++i) ASSERT_EQ(watched[i], i + 2);
 }
 
+TEST_F(Library, AWatchTellsOfADeletionOnceAndFollowsTheSuccessorFromItsBeginning) {
+  for (int i = 0; i < 2; ++i) ASSERT_TRUE(client_.Call(Action("Ran the old one")).ok());
+  v1::WatchRequest request;
+  request.set_from_revision(2);
+  std::vector<std::string> heard;
+  const auto react = [&](const v1::WatchResponse& commit) {
+    if (commit.started()) return true;
+    const v1::Event& event = commit.events(0);
+    heard.push_back(event.kind() == v1::EVENT_KIND_SESSION_DELETED ? "deleted" : event.statement());
+    if (heard.size() == 1) {
+      EXPECT_TRUE(client_.Call(v1::DeleteSessionRequest()).ok());
+    } else if (heard.size() == 2) {
+      daemon_.Restart();
+      for (const char* statement : {"Began anew", "Went on"}) EXPECT_TRUE(client_.Call(Action(statement)).ok());
+    }
+    return heard.size() < 3;
+  };
+  EXPECT_TRUE(client_.Watch(request, react).ok());
+  EXPECT_THAT(heard, ::testing::ElementsAre("Ran the old one", "deleted", "Began anew"));
+}
+
 TEST_F(Library, AWatchDeliversALargeCommitWhole) {
   v1::AddBeliefsRequest batch;
   for (int i = 0; i < 3000; ++i) *batch.add_beliefs() = Action("Ran " + std::string(500, 'x')).belief();
