@@ -163,18 +163,24 @@ void PrintNames(Screen& screen, const v1::ListClaimNamesRequest& request, const 
   PrintRestOfList(screen, reply.names_size(), reply.total(), reply.next_page_token());
 }
 
+// A script wants them all. A reader, and above all a model, should not be flooded.
+absl::Status ListBeliefs(Context& context, const v1::ListBeliefsRequest& request) {
+  const size_t limit = context.Limit(context.json() ? kWholeList : kShortList);
+  return context.Show(request, context.client().List(request, limit), PrintBeliefs<v1::ListBeliefsRequest>);
+}
+
 std::vector<Command> ListCommands() {
   return {
       {"belief list",
-       "List beliefs, in the order of recording",
+       "List beliefs, in the order of recording; --json lists them all",
        Parameters{{"--kind KIND...", "kinds", "Only this kind"},
                   {"--state STATE...", "states", "Only live, retracted or collapsed ones"},
                   {"--depth N", "depth", "Only those at this depth; foundations are at 0"},
                   {"--by AUTHOR", "author", "Only this author's"},
                   {"--order ORDER", "order", "latest-first, or topological for premises first"}} +
-           PageParameters(kWholeList),
+           PageParameters(kShortList),
        {"belief list", "belief list --kind assumption --state live", "belief list --order latest-first --limit 10"},
-       Lists(PrintBeliefs<v1::ListBeliefsRequest>, kWholeList)},
+       Takes<v1::ListBeliefsRequest>(ListBeliefs)},
       {"belief search",
        "Find beliefs by their words, latest first",
        Parameters{{"WORDS", "query", "All must occur, in any order, letter case or inflection"}} +

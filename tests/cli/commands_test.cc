@@ -353,9 +353,15 @@ TEST_F(FieldFault, ReplyFloodsTheContext) {
     lines += R"({"kind":"inference","statement":"leaf","depends_on":"root","id":"n)" + std::to_string(i) + "\"}\n";
   }
   Run({"import", "-"}, lines);
-  EXPECT_THAT(Run({"belief", "impact", "root"}), AllOf(HasSubstr("50 of 5000 shown"), SizeIs(::testing::Lt(6000))));
-  EXPECT_THAT(Run({"belief", "retract", "root"}), AllOf(HasSubstr(" more"), SizeIs(::testing::Lt(6000))));
-  EXPECT_THAT(Beliefs(), SizeIs(5001)) << "`belief list` reads every page";
+  const auto is_short = SizeIs(::testing::Lt(6000));  // 2,000 tokens, at three bytes each.
+  EXPECT_THAT(Run({"belief", "list"}), AllOf(HasSubstr("50 of 5001 shown"), is_short));
+  EXPECT_THAT(Run({"belief", "impact", "root"}), AllOf(HasSubstr("50 of 5000 shown"), is_short));
+  const Json list_cursor = Reply({"belief", "list", "--limit", "50"})["next_page_token"];
+  EXPECT_THAT(Run({"belief", "list", "--page-token", list_cursor}), ::testing::StartsWith("n49 "));
+  const Json impact_cursor = Reply({"belief", "impact", "root"})["next_page_token"];
+  EXPECT_EQ(Reply({"belief", "impact", "root", "--page-token", impact_cursor})["affected"][0]["belief_id"], "n50");
+  EXPECT_THAT(Run({"belief", "retract", "root"}), AllOf(HasSubstr(" more"), is_short));
+  EXPECT_THAT(Beliefs(), SizeIs(5001)) << "with --json, `belief list` reads every page";
 }
 
 }  // namespace
