@@ -209,6 +209,7 @@ class Side {
       ++surplus_.settings;
     } else {
       ++(shared_phrases_[term.phrase] ? surplus_.narrowing : surplus_.nouns);
+      if (term.slot == Slot::kSubject) ++surplus_.subjects;
     }
   }
 
@@ -267,14 +268,13 @@ double Doubt(const Overlap& overlap, Latitude latitude) {
   switch (latitude) {
     case Latitude::kNarrow:
       return (first + second) / (0.55 * overlap.shared);
-    case Latitude::kFirstCovers:
+    case Latitude::kCovering:
       return (first + kInstance * second) / (0.7 * overlap.shared);
-    case Latitude::kSecondCovers:
-      return (kInstance * first + second) / (0.7 * overlap.shared);
+
     case Latitude::kWide:
       break;
   }
-  return (first + second) / (overlap.parallel ? 0.7 * overlap.shared : 0.6 + overlap.shared);
+  return (first + second) / (overlap.parallel ? 0.8 * overlap.shared : 0.6 + overlap.shared);
 }
 
 bool SameWrittenThing(const Topic& first, const Topic& second) {

@@ -16,6 +16,7 @@ struct Surplus {
   int settings = 0;
   int qualifiers = 0;
   int sources = 0;
+  int subjects = 0;       // Of the narrowing words and the nouns, those in the subject.
   int loose = 0;          // Names that the other has only in pieces.
   int displaced = 0;      // Shared words that play another part there, such as a subject that is its setting.
   bool contrast = false;  // It has a contrasting word, or holds only under a condition.
@@ -38,10 +39,9 @@ Overlap Measure(const Topic& first, const Topic& second);
 
 // How much of a difference in wording may be overlooked.
 enum class Latitude : uint8_t {
-  kNarrow,       // Two reports, either of which may be of something else.
-  kFirstCovers,  // The first is general, and the second may be an instance of it.
-  kSecondCovers,
-  kWide,  // One was written to be tested by the other.
+  kNarrow,    // Two reports, either of which may be of something else.
+  kCovering,  // The first is general, and the second may be an instance of it.
+  kWide,      // One was written to be tested by the other.
 };
 
 // The doubt that the two are the same thing, as a share of what the latitude allows: up to 1 is close enough.

@@ -55,6 +55,7 @@ int Prominence(const Figure& figure, const Clause& clause) {
   if (!figure.after_verb && clause.verb != nullptr && figure.counted == nullptr && figure.word > clause.words.data() &&
       figure.word[-1].Is(kDeterminer) && !figure.of_all)
     return 0;
+  if (figure.bracketed && figure.key != nullptr && clause.verb != nullptr) return 0;
   if (quantity.amount.unit == kVersion && figure.after_verb && !VerbIs(clause, kOutcome)) return 3;
   if (figure.describes && (!figure.after_verb || figure.preposition != nullptr) &&
       (figure.counted == nullptr || !figure.counted->Is(kAttribute)))
@@ -93,7 +94,8 @@ bool MeansVersion(const Figure& figure, const Clause& clause) {
   return key != nullptr && key + 1 == figure.word &&
          (!quantity.amount.exact || (quantity.bound_follows && figure.counted == nullptr)) &&
          !key->Is(kAttribute, kExactAttribute) && Marks(*key, Statistic::kNone) && !key->Is(kVague) &&
-         key->ending == Word::Ending::kNone && key->unit == nullptr && (key->capital || key->parts.empty());
+         (key->ending == Word::Ending::kNone || quantity.bound_follows) && key->unit == nullptr &&
+         (key->capital || key->parts.empty());
 }
 
 Draft MakeDraft(Atom atom, Rule rule, const Word* value) { return {{.body = std::move(atom), .rule = rule}, value}; }
@@ -106,7 +108,7 @@ bool FoldOpposites(Clause& clause) {
     const bool modifies = at + 1 < clause.pieces.size() && clause.pieces[at + 1].phrase == piece.phrase &&
                           clause.pieces[at + 1].word == piece.word + 1;
     const bool predicate =
-        piece.slot == Slot::kVerb ||
+        piece.slot == Slot::kVerb || (piece.preposition != nullptr && piece.preposition->text == "as" && !modifies) ||
         ((piece.slot == Slot::kObject || (piece.slot == Slot::kSubject && clause.verb == nullptr)) && !modifies);
     if (!piece.word->opposite || !predicate) continue;
     piece.negated = true;
@@ -148,7 +150,8 @@ std::vector<Draft> Extremes(const Topic& topic, const Quantity& range, const Wor
 
 // Some statistics make sense only of some numbers: "finished in 2 s" is no time of ending.
 void FitStatistic(const Amount& amount, bool after_at, Topic& topic) {
-  const bool place = after_at || amount.unit == kTimeOfDay || (amount.exact && amount.unit.empty());
+  const bool place =
+      after_at || amount.unit == kTimeOfDay || (amount.exact && amount.unit.empty() && amount.noun.empty());
   const bool timing = topic.statistic == Statistic::kStart || topic.statistic == Statistic::kEnd;
   const bool fraction = amount.unit.empty() && (amount.percent || !amount.exact);
   if ((timing && !place) || (topic.statistic == Statistic::kFraction && !fraction) ||
@@ -160,7 +163,9 @@ void FitStatistic(const Amount& amount, bool after_at, Topic& topic) {
 bool IsShare(const Figure& figure, const Clause& clause) {
   const Word* const end = clause.words.data() + clause.words.size();
   return figure.word->quantity->amount.percent && figure.word >= clause.words.data() && figure.word + 2 < end &&
-         figure.word[1].text == "of" && !figure.word[2].Is(kPronoun) && !AnyPiece(clause, [](const Word& word) {
+         figure.word[1].text == "of" &&
+         (!figure.word[2].Is(kPronoun) || (figure.word + 3 < end && figure.word[3].meaning == "time")) &&
+         !AnyPiece(clause, [](const Word& word) {
            return word.spelt->statistic != Statistic::kNone && !Marks(word, Statistic::kTotal);
          });
 }
@@ -209,10 +214,11 @@ std::vector<Draft> Measurement(Clause clause, const Figure& figure, const Vocabu
     clause.quantifier = Quantifier::kPlain;
   }
   Topic topic = TopicOf(clause, Predication::kAmount);
-  FitStatistic(quantity.amount, Under(figure, "at"), topic);
+
   if (counts && !quantity.amount.percent && !figure.counted->Is(kVague) &&
       figure.counted->ending != Word::Ending::kPast)
     quantity.amount.noun = figure.counted->meaning;
+  FitStatistic(quantity.amount, Under(figure, "at"), topic);
   if (IsShare(figure, clause)) topic.statistic = Statistic::kShare;
   if (!quantity.counts.empty())
     topic.terms.push_back({vocabulary.Stem(quantity.counts), Term::Sort::kVague, Slot::kObject});
@@ -247,7 +253,12 @@ std::string FamilyByShape(std::string_view text) {
   if (std::ranges::count(text, '.') == 3 && text.find_first_not_of("0123456789.") == std::string_view::npos)
     return "address";
   const bool hex = text.find_first_not_of("0123456789abcdefx") == std::string_view::npos;
-  return text.size() >= 6 && hex && std::ranges::any_of(text, IsDigit) ? "hash" : "";
+  if (text.size() >= 6 && hex && std::ranges::any_of(text, IsDigit)) return "hash";
+  // One of a numbered series: us-east-2a, EPSG:3857.
+  const size_t digit = text.find_first_of("0123456789");
+  return digit != std::string_view::npos && digit >= 4 && (text[digit - 1] == '-' || text[digit - 1] == ':')
+             ? std::string(text.substr(0, digit))
+             : "";
 }
 
 // The name that "X is set to `y`" gives as X's value. Two names around "is" may as well be a thing and its type.
@@ -268,7 +279,10 @@ const Word* AssignedName(const Clause& clause) {
     if (clause.verb == nullptr || !light) continue;
     const bool own_phrase = std::ranges::any_of(
         clause.pieces, [&](const Piece& piece) { return piece.word == &name && piece.slot == Slot::kObject; });
-    if (!FamilyByShape(name.text).empty() && (own_phrase || before.text == "to" || before.text == "as")) return &name;
+    const bool serial = FamilyByShape(name.text).ends_with("-") || FamilyByShape(name.text).ends_with(":");
+    if (!FamilyByShape(name.text).empty() && (!serial || clause.verb->Is(kCopula)) &&
+        (own_phrase || before.text == "to" || before.text == "as"))
+      return &name;
     if (before.text == "to" && clause.verb->Is(kSettingVerb)) return &name;
     if (own_phrase && (attribute(before) || (before.text == "of" && attribute((&before)[-1])))) return &name;
     const bool equated =
@@ -286,7 +300,8 @@ bool SaidOfSubject(const Piece& piece, const Clause& clause) {
   const bool ends_phrase = piece.word == &clause.words.back() || !piece.word[1].content();
   if (clause.verb == nullptr)
     return &piece != clause.pieces.data() &&
-           (piece.slot == Slot::kSubject ? ends_phrase : piece.word[-1].text != "with" && piece.word[-1].text != "for");
+           (piece.slot == Slot::kSubject ? ends_phrase || piece.word[-1].Is(kIndefinite)
+                                         : piece.word[-1].text != "with" && piece.word[-1].text != "for");
   return piece.slot == Slot::kSetting && piece.word > clause.verb && !clause.verb->Is(kOutcome);
 }
 
@@ -361,6 +376,7 @@ std::vector<Draft> Assertions(Clause clause, const Vocabulary& vocabulary) {
   const Figure* measured = main != clause.figures.end() && Prominence(*main, clause) > 0 ? &*main : nullptr;
   const bool circumstantial = measured == nullptr || Prominence(*measured, clause) <= 3;
   const Clause whole = clause;
+  const bool anonymous = clause.pronoun && std::ranges::count(clause.pieces, Slot::kSubject, &Piece::slot) == 0;
   std::vector<Draft> details;
   for (const Figure& figure : clause.figures) {
     if (&figure == measured) continue;
@@ -376,7 +392,7 @@ std::vector<Draft> Assertions(Clause clause, const Vocabulary& vocabulary) {
   }
   if (auto trend = measured != nullptr ? Trend(whole, clause, *measured) : std::nullopt)
     drafts.push_back(*std::move(trend));
-  if (measured == nullptr && !clause.alternatives && !clause.pronoun &&
+  if (measured == nullptr && !clause.alternatives && !anonymous &&
       (clause.pieces.size() + clause.scope.size() > 1 || (clause.verb != nullptr && !clause.pieces.empty()))) {
     drafts.push_back(MakeDraft(Truth(whole), drafts.empty() ? Rule::kAssertion : Rule::kExistence, nullptr));
   }

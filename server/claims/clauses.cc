@@ -60,8 +60,8 @@ bool ActsAsVerb(Words words, size_t at) {
   const Word* after = Neighbour(words, at, 1);
   if (before == nullptr)
     return word.ending != Ending::kNone && word.verbal() && StartsObject(after) && !word.Is(kNumbered);
-  const bool subject = before->content() || before->Is(kPronoun, kMoment) || before->kind == Word::Kind::kQuantity ||
-                       before->IsMark(")");
+  const bool subject = before->content() || (before->text == "all" && at >= 2) || before->Is(kPronoun, kMoment) ||
+                       before->kind == Word::Kind::kQuantity || before->IsMark(")");
   if (!subject || before->possessive) return false;
   if (after != nullptr && (after->Is(kCopula, kAuxiliary, kObligation) || after->IsMark(":") || after->IsMark("=")))
     return false;
@@ -78,7 +78,9 @@ bool ActsAsVerb(Words words, size_t at) {
     return word.verbal() ? !verb_next
                          : StartsObject(after) && after->kind != Word::Kind::kQuantity && !after->Is(kEvery);
   }
-  return word.verbal() && (before->ending == Ending::kS || before->Is(kPronoun)) && !word.Is(kNumbered);
+  const bool plural = before->ending == Ending::kS || before->Is(kPronoun) ||
+                      (at >= 2 && words[at - 1].text == "all" && words[at - 2].ending == Ending::kS);
+  return word.verbal() && plural && !(word.Is(kNumbered) && (after == nullptr || after->quantity));
 }
 
 bool HasFigure(Words words) {
@@ -146,7 +148,13 @@ std::optional<size_t> FindVerb(Words words) {
     const bool doubtful = !words[at].Is(kCopula, kAuxiliary, kObligation) && at + 1 < words.size() &&
                           words[at + 1].Is(kPreposition) && !words[at + 1].spelt->comparative;
     for (size_t next = at + 2; doubtful && next < std::min(words.size(), at + 9); ++next) {
-      if (words[next].Is(kCopula, kAuxiliary, kObligation)) return next;
+      const bool finite = words[next].verbal() && !words[next].Is(kSort, kNumbered) &&
+                          (words[next].ending == Ending::kS
+                               ? ActsAsVerb(words, next) && next + 1 < words.size() && !words[next + 1].Is(kPreposition)
+                               : words[next].Is(kLightVerb) && next + 1 < words.size() && words[next + 1].quantity &&
+                                     words[next].ending == Ending::kNone);
+      if (words[next].Is(kCopula, kAuxiliary, kObligation) || (finite && words[at].ending == Ending::kPast))
+        return next;
       if (words[next].kind == Word::Kind::kMark || words[next].Is(kCondition, kAnd, kAside) ||
           words[next].spelt->comparative)
         break;
@@ -183,7 +191,8 @@ bool IsLabel(Words words, size_t at) {
   if (noun.Is(kAnd) && at >= 3 && words[at - 2].quantity) return words[at - 3].Is(kNumbered);  // "threads 9 and 14"
   const bool before_verb = at + 1 < words.size() && words[at + 1].Is(kCopula, kAuxiliary, kObligation);
   if (before_verb && noun.content() && noun.ending == Ending::kNone && !noun.Is(kExactAttribute)) return true;
-  if (!noun.content() || noun.Is(kAttribute, kExactAttribute) || noun.spelt->statistic != Statistic::kNone)
+  if (!noun.content() || noun.possessive || noun.Is(kAttribute, kExactAttribute) ||
+      noun.spelt->statistic != Statistic::kNone)
     return false;
   const Word* next = at + 1 < words.size() ? &words[at + 1] : nullptr;
   const bool counts_next = next != nullptr && next->content() && next->ending == Ending::kS && !next->verbal();

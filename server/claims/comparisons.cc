@@ -20,7 +20,11 @@ bool Core(const Piece& piece) {
 // Each side takes from the other what it leaves out: the setting, and the thing itself in "higher than on B".
 void Share(Clause& left, Clause& right, bool possessive) {
   const Clause first = left;
-  const bool bare = std::ranges::none_of(right.pieces, Core);
+  const auto answered = [&](const Qualifier& qualifier) {
+    return std::ranges::count(first.scope, qualifier.key, &Qualifier::key) > 0;
+  };
+  const bool bare =
+      std::ranges::none_of(right.pieces, Core) && (!right.pieces.empty() || std::ranges::any_of(right.scope, answered));
   for (Piece& piece : left.pieces) {
     if (piece.slot == Slot::kSetting && !piece.fronted) piece.slot = Slot::kSubject;
   }
@@ -54,6 +58,7 @@ Topic Side(Clause clause) {
   for (const Figure& figure : clause.figures) Demote(figure, clause);
   clause.quantifier = Quantifier::kPlain;
   Topic topic = TopicOf(clause, Predication::kAmount);
+  if (topic.statistic == Statistic::kCount) topic.statistic = Statistic::kNone;
   // Where a comparison was made is no part of what is compared, even when the place has a name.
   for (Term& term : topic.terms) {
     if (term.slot == Slot::kSetting && term.sort == Term::Sort::kName) term.sort = Term::Sort::kWord;
@@ -120,9 +125,27 @@ std::vector<Draft> ByComparative(Words words, size_t at) {
   return Relate(left, words.subspan(right), std::move(equation), 1, measures);
 }
 
+// "A and B match" has both its sides in the subject.
+std::vector<Draft> Mutual(const Clause& clause) {
+  const Words words = clause.words;
+  const auto link = std::ranges::find_if(words, [](const Word& word) { return word.Is(kAnd); });
+  const auto verb = std::find_if(
+      link, words.end(), [](const Word& word) { return word.Is(kCopula, kAuxiliary) || word.spelt->comparative; });
+  const auto last =
+      std::find_if(verb, words.end(), [](const Word& word) { return word.spelt->comparative.has_value(); });
+  if (last == words.end() || !last->spelt->comparative->scale.empty() || !clause.figures.empty()) return {};
+  const Operator relation = last->spelt->comparative->relation;
+  const bool ends = last + 1 == words.end() || last[1].text == "at" || last[1].text == "in" || last[1].text == "for" ||
+                    last[1].text == "on";
+  if (!ends || (relation != Operator::kEqual && relation != Operator::kUnequal)) return {};
+  return Relate({words.begin(), link}, {link + 1, verb},
+                {.relation = clause.negation != nullptr ? Negation(relation) : relation}, 1);
+}
+
 }  // namespace
 
 std::vector<Draft> Comparisons(const Clause& clause) {
+  if (auto drafts = Mutual(clause); !drafts.empty()) return drafts;
   const Words words = clause.words;
   for (size_t at = 1; at + 1 < words.size(); ++at) {
     if (clause.verb != nullptr && &words[at] < clause.verb) continue;

@@ -170,6 +170,7 @@ class Parser {
       figure.key = figure.preposition = nullptr;
     }
     const Word* next = Peek(1);
+    figure.bracketed = aside_.has_value() && preposition_ == nullptr && seen_verb_;
     figure.of_all = Peek(-1) != nullptr && Peek(-1)->Is(kEvery) && word.quantity->amount.unit.empty();
     figure.describes = !figure.of_all && Peek(-1) != nullptr && Peek(-1)->Is(kDeterminer, kIndefinite) &&
                        next != nullptr && (next->content() || next->IsMark("-"));
@@ -200,7 +201,8 @@ class Parser {
       return;
     }
     if (word.Is(kNegation, kNone)) Negate(word);
-    if (word.Is(kEvery)) {
+    const bool whole_of_share = at_ >= 2 && Peek(-1)->text == "of" && Peek(-2)->quantity;  // "55% of all"
+    if (word.Is(kEvery) && !whole_of_share) {
       const bool not_all = clause_.negation != nullptr && clause_.quantifier == Quantifier::kDenied;
       if (clause_.quantifier != Quantifier::kSome && (slot() != Slot::kSetting || clause_.negation == nullptr))
         clause_.quantifier = not_all ? Quantifier::kSome : Quantifier::kEvery;
@@ -258,7 +260,7 @@ class Parser {
         main_ == Slot::kObject &&
         (passive_ ? word.text == "by"
                   : !seen_object_ && clause_.verb != nullptr && clause_.verb->Is(kLightVerb, kManyValuedVerb, kCopula));
-    aside_ = needed ? std::nullopt : std::optional(Slot::kSetting);
+    aside_ = needed ? std::nullopt : std::optional(word.text == "according to" ? Slot::kSource : Slot::kSetting);
   }
 
   void EndPhrase() {
@@ -330,7 +332,9 @@ Sort SortOf(const Clause& clause, size_t at, Predication predication) {
   const bool idle = predication == Predication::kTruth
                         ? word.meaning == "true" || word.meaning == "exist" || (word.Is(kLinkingVerb) && as_verb)
                         : word.Is(kVague) || (word.Is(kLightVerb, kReportingVerb, kSettingVerb) && as_verb);
-  if (idle) return Sort::kVague;
+  const bool adverb = word.text.size() > 6 && word.text.ends_with("ly") && !word.verbal() &&
+                      word.stemmed->canonical.empty() && word.spelt->family.empty();
+  if (idle || adverb) return Sort::kVague;
   // Beside a name, "table" only says what sort of thing is named.
   const auto named = [&](size_t other) {
     return other < clause.pieces.size() && clause.pieces[other].phrase == piece.phrase &&
@@ -365,10 +369,10 @@ void Inherit(const Clause& earlier, bool setting_only, Clause& clause) {
   const bool has_verb = clause.verb != nullptr;
   const bool starts_with_figure =
       !clause.figures.empty() && clause.figures[0].key == nullptr && !clause.figures[0].after_verb;
-  const bool same_subject = clause.pronoun || !own(Slot::kSubject) ||
-                            (!has_verb && (starts_with_figure || clause.negation != nullptr) &&
-                             !earlier.figures.empty() && earlier.figures[0].after_verb) ||
-                            (!has_verb && clause.negation != nullptr);
+  const bool same_subject =
+      clause.pronoun || !own(Slot::kSubject) ||
+      (!has_verb && starts_with_figure && (earlier.figures.empty() || earlier.figures[0].after_verb)) ||
+      (!has_verb && clause.negation != nullptr);
   const bool measures_own = has_verb || std::ranges::any_of(clause.pieces, Measures);
   for (Piece piece : earlier.pieces) {
     const bool measure = (Measures(piece) && measures_own) || piece.word->Is(kOutcome);

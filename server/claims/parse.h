@@ -30,6 +30,7 @@ struct Figure {
   const Word* key = nullptr;      // The noun that names it: "offset 16".
   const Word* counted = nullptr;  // The last noun of the phrase that it starts: "3 CRC errors".
   bool after_verb = false;
+  bool bracketed = false;
   bool of_all = false;     // "all 23 accounts"
   bool describes = false;  // It picks out the thing that follows: "a 26 MB upload".
 };

@@ -74,7 +74,8 @@ Cues CuesOf(Words words) {
     }
     cues.exhaustive |=
         word.Is(kExhaustive) && word.text != "only" && word.text != "exactly";  // "Only 3 failed" closes no list.
-    cues.disjoint |= word.Is(kDisjoint);
+    cues.disjoint |=
+        word.Is(kDisjoint) || (word.IsMark(":") && at >= 2 && words[at - 2].text == "by");  // "Errors by cause:"
     cues.overlapping |= word.Is(kOverlapping) && (at == 0 || !words[at - 1].Is(kNone, kNegation));
   }
   return cues;

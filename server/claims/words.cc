@@ -183,16 +183,20 @@ class Lexicon {
 
   void CompleteName(const Token& token, Word& word) const {
     word.kind = Word::Kind::kName;
-    if (word.meaning.ends_with("()")) word.meaning.resize(word.meaning.size() - 2);
+    if (word.text.ends_with("()"))
+      word.meaning = vocabulary_.Stem(std::string_view(word.text).substr(0, word.text.size() - 2));
     word.parts = NameParts(token.text, vocabulary_);
-    if (word.parts.size() == 1 && std::ranges::all_of(word.meaning, IsLower) && !word.parts[0].starts_with('!'))
-      word.meaning = word.parts[0];
+
     // `timeout_ms` gives the unit of the number that it is set to.
     const std::string_view last_part = std::string_view(word.text).substr(word.text.find_last_of("_.") + 1);
     if (word.parts.size() > 1 && last_part.size() > 1 && last_part != "min")
       word.unit = vocabulary_.FindUnit(last_part, false);
     if (word.unit != nullptr) word.parts.pop_back();
     std::erase(word.parts, word.meaning);
+    // The "rate" of `sample_rate` is not missed when prose leaves it out.
+    if (const Entry* last = word.parts.size() > 1 ? vocabulary_.FindStemmed(word.parts.back()) : nullptr) {
+      if ((last->classes & Mask(kVague)) != 0 && word.parts.back() != "version") word.parts.pop_back();
+    }
     // A value keeps its meaning in a namespace: torch.float16.
     const Entry* last = vocabulary_.FindSpelt(std::string_view(word.text).substr(word.text.rfind('.') + 1));
     const bool typed = last != nullptr && last->family == "dtype";

@@ -53,6 +53,7 @@ std::optional<Breach> Order(const Atom& lower, const Atom& upper) {
   const bool held = low.statistic == kUsed || low.statistic == kFree;
   if (high.statistic == kLimit && (held || IsPlain(low) || IsTypical(low) || low.statistic == kCount))
     return Breach{"what is used cannot be above its limit", false, &upper};
+  if (held && IsCapacity(high)) return Breach{"no more can be used or free than there is", false, &upper};
   if (high.statistic == kTotal && (held || (IsPlain(low) && !low.written) || IsMaximum(low)))
     return Breach{"a part cannot be above the total", false, &upper};
   return std::nullopt;
@@ -68,6 +69,13 @@ bool Outlier(const Atom& rms, const Atom& extreme, const Settings& settings) {
 }
 
 }  // namespace
+
+bool IsCapacity(const Topic& topic) {
+  const auto in = [&](claims::Term::Slot slot) {
+    return std::ranges::count(topic.terms, slot, &claims::Term::slot) > 0;
+  };
+  return topic.statistic == kNone && in(claims::Term::Slot::kObject) && !in(claims::Term::Slot::kVerb);
+}
 
 std::optional<Breach> FindBreach(const Atom& atom) {
   const auto* amount = std::get_if<Amount>(&atom.value);

@@ -15,6 +15,9 @@ struct Breach {
   const claims::Atom* whole = nullptr;  // The total or the limit, which also bounds narrower things.
 };
 
+// Whether prose says how much of something a thing has, which is not how much of it is in use.
+bool IsCapacity(const claims::Topic& topic);
+
 // The law that a value breaks by itself.
 std::optional<Breach> FindBreach(const claims::Atom& atom);
 

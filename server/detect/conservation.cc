@@ -94,7 +94,8 @@ class Ledger {
         conflicts.push_back(*std::move(conflict));
     }
     const auto share = std::ranges::find_if(items_, [&](const Item& item) {
-      return item.topic->statistic == kShare || item.topic->statistic == kProbability;
+      return item.topic->statistic == kShare || item.topic->statistic == kProbability ||
+             (item.amount->percent && item.topic->statistic == kNone && Cues(item.belief()).disjoint);
     });
     if (auto conflict = share == items_.end() ? std::nullopt : Check(nullptr, SharesBeside(*share)))
       conflicts.push_back(*std::move(conflict));
@@ -141,7 +142,7 @@ class Ledger {
     const bool near =
         std::max(part.belief(), total.belief()) - std::min(part.belief(), total.belief()) < kRecentBeliefs;
     if (overlap.first.names > 0 && overlap.second.names > 0 && !(listed && near)) return false;
-    return overlap.shared >= 1 || (listed && near);
+    return overlap.shared >= 1 || ((listed || Cues(part.belief()).disjoint) && near);
   }
 
   Items PartsOf(const Item& total) const {
@@ -167,6 +168,13 @@ class Ledger {
     return parts;
   }
 
+  // In "58% of it here and 34% there", the second is a share too.
+  bool BesideShare(const Item& item) const {
+    return item.amount->percent && std::ranges::any_of(items_, [&](const Item& other) {
+             return other.belief() == item.belief() && other.topic->statistic == kShare;
+           });
+  }
+
   Items SharesBeside(const Item& share) const {
     Items parts;
     for (const Item& item : items_) {
@@ -175,7 +183,7 @@ class Ledger {
       const bool alike = item.topic->statistic == share.topic->statistic &&
                          Measure(*item.topic, *share.topic).shared >= 1 && (item.topic->statistic == kShare || listed);
       if (item.topic->written == share.topic->written &&
-          (alike || (listed && item.topic->statistic == kNone && !item.topic->written)))
+          (alike || ((listed || BesideShare(item)) && item.topic->statistic == kNone && !item.topic->written)))
         AddDistinct(item, parts);
     }
     return parts;
@@ -237,7 +245,9 @@ class Ledger {
              item.amount->unit == parts[0]->amount->unit && std::ranges::count(parts, &item) == 0 &&
              std::ranges::count(parts, item.belief(), &Item::belief) > 0;
     };
-    if (std::ranges::any_of(items_, left_out)) return false;
+    if (std::ranges::any_of(items_, left_out) ||
+        (total != nullptr && !Whole(*total) && total->belief() >= parts.back()->belief()))
+      return false;
     const auto remark = Remark(parts, &claims::Cues::exhaustive);
     const size_t listed = remark ? Cues(*remark).listed : total != nullptr ? Cues(total->belief()).listed : 0;
     if (listed > 0) return said && !parts[0]->topic->written && parts.size() == listed;

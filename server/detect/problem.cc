@@ -274,7 +274,8 @@ class Formulator {
         const Topic& first = variables_[low].topic;
         const Topic& last = variables_[high].topic;
         if (rank(first) < 0 || rank(first) >= rank(last) || first.written != last.written) continue;
-        if (first.written ? first.name == last.name && first.scope == last.scope : Distance(first, last) == 0)
+        if (first.written ? first.name == last.name && first.scope == last.scope
+                          : Distance(first, last).value_or(2) <= 1)
           problem_.laws.push_back({{.sum = {{low, 1}, {high, -1}}, .high = 0}});
       }
     }

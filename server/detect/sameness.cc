@@ -1,0 +1,159 @@
+// The alignment says how two topics differ. How much difference to overlook depends on the prior: an observation
+// that follows an expectation is probably its test, a general claim is meant to cover instances, and two observations
+// are usually of two things.
+#include "server/detect/sameness.h"
+
+#include <algorithm>
+
+namespace forge::detect {
+namespace {
+
+using claims::Amount;
+using claims::Latitude;
+using claims::Overlap;
+using claims::Quantifier;
+using claims::Statistic;
+using claims::Surplus;
+using claims::Term;
+using graph::Kind;
+
+// What else than words two claims can have in common, counted as shared words.
+constexpr double kBothStatistics = 1;
+constexpr double kBothOfOneFamily = 0.7;
+// A statement that is merely true or false has no value to vouch for it, and gets less latitude.
+constexpr double kMostDoubtOfTruth = 0.4;
+constexpr double kLeastSharedByTruths = 2;
+
+bool Tests(const Stance& stance) { return stance.kind == Kind::kExpectation; }
+bool Assumed(const Stance& stance) { return stance.kind != Kind::kObservation; }
+bool Universal(const Stance& stance) { return stance.topic().quantifier == Quantifier::kEvery; }
+bool Existential(const Stance& stance) { return stance.topic().quantifier == Quantifier::kSome; }
+bool Says(const Stance& stance, std::string_view word) {
+  return std::ranges::count(stance.topic().terms, word, &Term::word) > 0;
+}
+
+// An assumption is about things in general, and so is whatever says "every", "no" or "not".
+bool General(const Stance& stance) {
+  const bool denial =
+      stance.topic().quantifier == Quantifier::kDenied && std::holds_alternative<bool>(stance.atom().value);
+  return !Existential(stance) && (Assumed(stance) || Universal(stance) || denial);
+}
+
+Overlap Reversed(Overlap overlap) {
+  std::swap(overlap.first, overlap.second);
+  return overlap;
+}
+
+// A name stands in for the word that describes its kind: `layer.3` for the "tensor" of "every tensor".
+Overlap AsInstance(const Stance& general, Overlap overlap) {
+  Surplus& own = overlap.first;
+  const Surplus& instance = overlap.second;
+  const bool named =
+      instance.names + instance.qualifiers > 0 || (Assumed(general) && instance.subjects == 1 && own.nouns == 1);
+  if (!Universal(general) || !named || own.subjects != 1 || own.core() != 1 || own.names > 0 ||
+      (own.narrowing > 0 && (instance.narrowing > 0 || !Assumed(general))))
+    return overlap;
+  own.nouns = own.narrowing = own.subjects = 0;
+  overlap.rivals = own.qualifiers > 0;
+  overlap.parallel = own.settings > 0 && instance.settings > 0;
+  return overlap;
+}
+
+// One truth must cover the other: "no test fails" is against "test_io fails", and "test_io does not fail" is not
+// against "a test fails".
+bool CoversTruth(const Stance& general, const Stance& instance, Overlap overlap) {
+  overlap = AsInstance(general, overlap);
+  const Surplus& own = overlap.first;
+  const Surplus& extra = overlap.second;
+  if (!General(general) || own.verbs > 0 || own.contrast) return false;
+  if (Tests(general)) return own.core() <= 1 && overlap.shared >= 1 && Doubt(overlap, Latitude::kWide) <= 1;
+  if (general.claim.rule == claims::Rule::kEffect)
+    return own.core() <= 1 && extra.verbs == 0 && Doubt(overlap, Latitude::kWide) <= 1;
+
+  const bool said_in_full = own.core() + own.qualifiers + own.loose == 0 && own.settings <= (Assumed(general) ? 1 : 0);
+  if (!said_in_full || overlap.shared < kLeastSharedByTruths || overlap.clash || overlap.rivals) return false;
+  if (!Universal(general))
+    return own.displaced + extra.verbs + extra.narrowing == 0 && !extra.contrast && extra.all() <= overlap.shared;
+  const bool freely_worded =
+      Assumed(general) || !general.claim.prominent() || !instance.claim.prominent() || extra.names > 0;
+  const bool has_subject = std::ranges::count(general.topic().terms, Term::Slot::kSubject, &Term::slot) > 0;
+  return own.displaced <= (freely_worded ? 2 : 0) && extra.all() <= overlap.shared + 2 &&
+         !(extra.contrast && has_subject);
+}
+
+bool SameTruth(const Stance& earlier, const Stance& later, const Overlap& overlap) {
+  const auto exact = [](const Surplus& surplus) { return surplus.core() + surplus.loose + surplus.qualifiers == 0; };
+  const bool same = !Existential(earlier) && !Existential(later) && overlap.shared >= 1 && exact(overlap.first) &&
+                    exact(overlap.second) && Doubt(overlap, Latitude::kNarrow) <= kMostDoubtOfTruth;
+  return same || CoversTruth(earlier, later, overlap) || CoversTruth(later, earlier, Reversed(overlap));
+}
+
+// Why `one`'s number cannot be held against `other`'s, however alike their words. The overlap has `one` first.
+bool CountsSomethingElse(const Stance& one, const Stance& other, const Overlap& overlap,
+                         const std::optional<Breach>& breach) {
+  const auto* amount = std::get_if<Amount>(&one.atom().value);
+  const auto* against = std::get_if<Amount>(&other.atom().value);
+  if (amount == nullptr || against == nullptr) return false;
+  if (amount->unit == claims::kVersion) return overlap.parallel;
+  // A bare number may be a count of anything, unless it is a code or a place.
+  const bool uncounted = !amount->noun.empty() && std::ranges::none_of(other.topic().terms, [&](const Term& term) {
+    return term.word.ends_with(amount->noun);
+  });
+  if (uncounted && (!against->noun.empty() || Says(other, "status") || Says(other, "offset"))) return true;
+  const Surplus& own = overlap.first;
+  if (breach && breach->whole == nullptr)
+    return other.topic().statistic == Statistic::kNone && own.core() > 0;  // The peak of its use is not its size.
+  if (breach)
+    return breach->whole == &one.atom() && Universal(one) &&
+           own.all() + overlap.second.all() == 0;  // A limit on each is none on all.
+  // Some of the things counted are fewer than all of them.
+  const bool count = amount->exact && amount->unit.empty() && !Tests(one) && !Tests(other);
+  return count && (own.verbs > 0 || (own.narrowing + own.qualifiers > 0 && !General(other)));
+}
+
+// A statement that names no thing of its own is about the one just before it: "the sum is 1.5".
+bool Continues(const Stance& earlier, const Stance& later, const Overlap& overlap) {
+  const bool evokes = overlap.second.loose > 0;
+  const bool names_a_thing =
+      !later.topic().scope.empty() || std::ranges::any_of(later.topic().terms, [&](const Term& term) {
+        return term.sort == Term::Sort::kName ||
+               (term.sort == Term::Sort::kWord && term.slot == Term::Slot::kSubject && term.phrase == 0 && !evokes);
+      });
+  const bool anchored = overlap.shared >= 1 || evokes || later.topic().statistic != Statistic::kNone;
+  const bool differs = overlap.clash || overlap.rivals || overlap.first.contrast || overlap.second.all() > 0;
+  return !names_a_thing && anchored && !differs && (Assumed(earlier) || overlap.first.all() == 0);
+}
+
+bool CoversValue(const Stance& general, const Overlap& overlap) {
+  return General(general) &&
+         Doubt(AsInstance(general, overlap), Tests(general) ? Latitude::kWide : Latitude::kCovering) <= 1;
+}
+
+}  // namespace
+
+bool AboutSameThing(const Stance& earlier, const Stance& later, Overlap overlap, const std::optional<Breach>& breach,
+                    bool adjacent) {
+  if (std::holds_alternative<bool>(earlier.atom().value)) return SameTruth(earlier, later, overlap);
+  if ((Existential(earlier) || Existential(later)) && !breach && !General(earlier) && !General(later)) return false;
+  if (CountsSomethingElse(earlier, later, overlap, breach) ||
+      CountsSomethingElse(later, earlier, Reversed(overlap), breach))
+    return false;
+  if (adjacent && Continues(earlier, later, overlap)) return true;
+
+  const auto* choice = std::get_if<claims::Choice>(&earlier.atom().value);
+  if (choice != nullptr && !choice->family.empty() && overlap.shared >= 1) overlap.shared += kBothOfOneFamily;
+  if (earlier.topic().statistic != Statistic::kNone && later.topic().statistic != Statistic::kNone)
+    overlap.shared += kBothStatistics;
+  if (overlap.shared == 0) return false;
+  if (breach && breach->whole != nullptr) {  // A part has words of its own by rights.
+    const bool whole_first = breach->whole == &earlier.atom();
+    Surplus& part = whole_first ? overlap.second : overlap.first;
+    part.nouns = std::min(part.nouns, 1);
+    if (overlap.shared >= 1 && Says(whole_first ? later : earlier, "use")) overlap.shared += kBothStatistics;
+    return Doubt(overlap, Latitude::kWide) <= 1;
+  }
+  return Doubt(overlap, Latitude::kNarrow) <= 1 || CoversValue(earlier, overlap) ||
+         CoversValue(later, Reversed(overlap));
+}
+
+}  // namespace forge::detect
