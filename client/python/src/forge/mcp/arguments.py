@@ -1,5 +1,6 @@
 """The tools' argument types: flat schemas that every host accepts, and lenient about how models write values."""
 
+import secrets
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -44,6 +45,7 @@ Confidence = Annotated[
     WithJsonSchema({"type": "number", "minimum": 0, "maximum": 1}),
 ]
 MaybeTexts = Annotated[Texts | None, WithJsonSchema({"type": "array", "items": {"type": "string"}})]
+MaybeFlag = Annotated[bool | None, WithJsonSchema({"type": "boolean"})]
 BeliefId = Annotated[str, Field(description="A belief's id.")]
 Reason = Annotated[str, Field(description="Why, in a sentence. Other agents read it.")]
 Cursor = Annotated[str, Field(description="From the previous reply, to get the next page.")]
@@ -55,10 +57,14 @@ class Belief(BaseModel):
     kind: Kind
     statement: str = Field(description="One fact in plain words, with its numbers and units.")
     claims: Texts = Field([], description='The same fact in claim notation, such as ["queue.depth[shard=2] = 130"].')
-    depends_on: Texts = Field([], description="Ids of the beliefs it rests on. An expectation rests on its action.")
+    depends_on: Texts = Field(
+        [], description="Ids of its premises. By default an expectation rests on the action before it in this call."
+    )
     id: str = Field("", description="A short id of your choosing, so that others in this call can depend on it.")
     confidence: Confidence = Field(None, description="Leave it out unless unsure. Under 0.7 it raises no alarm.")
     source: str = Field("", description="The command, file or document that it came from.")
+    read_only: MaybeFlag = Field(None, description="For an action: true if it changed nothing, as a test run.")
+    affects: Texts = Field([], description="For an action: the claim names that it can have changed, if not all.")
 
     @model_validator(mode="before")
     @classmethod
@@ -75,6 +81,8 @@ class Belief(BaseModel):
             claims=self.claims,
             because=self.depends_on,
             confidence=self.confidence,
+            read_only=self.read_only,
+            affects=self.affects,
         )
         if self.source and self.kind == "observation":
             message.source.measurement.tool = self.source
@@ -83,6 +91,19 @@ class Belief(BaseModel):
         elif self.source:
             message.source.documentation.citation = self.source
         return message
+
+
+def to_messages(beliefs: list[Belief]) -> list[v1.NewBelief]:
+    """Also ties each expectation to its action, which a model cannot name before the daemon has given it an id."""
+    messages = [belief.to_message() for belief in beliefs]
+    action = None
+    for message in messages:
+        if message.kind == v1.BELIEF_KIND_ACTION:
+            action = message
+        elif message.kind == v1.BELIEF_KIND_EXPECTATION and action is not None and not message.depends_on:
+            action.id = action.id or f"act-{secrets.token_hex(3)}"
+            message.depends_on.append(forge.edge(action, "causal"))
+    return messages
 
 
 # The item's schema goes inline, for some hosts reject a tool list with $ref in it.

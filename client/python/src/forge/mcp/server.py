@@ -28,7 +28,7 @@ class Server(MCPServer[None]):
         # Nothing is ever erased, and a repeated call changes nothing more, unless it records an action without an id.
         for tool in (tools.record, tools.revise):
             self._add(tool, read_only=False, idempotent=False)
-        for write in (tools.retract, tools.restore, tools.resolve, tools.report):
+        for write in (tools.link, tools.retract, tools.restore, tools.resolve, tools.report):
             self._add(write, read_only=False, idempotent=True)
         for read in (tools.status, tools.recall, tools.names, tools.explain, tools.impact):
             self._add(read, read_only=True, idempotent=True)
@@ -73,6 +73,8 @@ class Server(MCPServer[None]):
 def _failure(error: ForgeError) -> str:
     if error.reason == "session_not_found":
         return "Nothing has been recorded in this session yet. Begin with record."
+    if error.field == "page_token":
+        return "That cursor is not from this list. Pass the one in the previous reply, or none."
     if isinstance(error, UnavailableError) and error.request_id:
         return f"{plain(str(error))} (the write may or may not have happened; see status before you repeat it)"
     return plain(str(error))

@@ -40,7 +40,7 @@ def standing(message: v1.Belief) -> list[str]:
     """What a reader must know before leaning on a belief."""
     notes = []
     if message.disputed_in:
-        notes.append(f"disputed in {_ids(message.disputed_in)}")
+        notes.append(f"disputed in {listed(message.disputed_in)}")
     if message.outdated_by:
         notes.append(f"outdated: it changed after {message.outdated_by}")
     if message.collapsed_by:
@@ -50,9 +50,16 @@ def standing(message: v1.Belief) -> list[str]:
     return notes
 
 
-def recorded(message: v1.Belief, analysis: v1.Analysis) -> Belief:
+def recorded(message: v1.Belief, analysis: v1.Analysis, *, brief: bool = False) -> Belief:
     """A belief that the model has only just written, and need not read again in full."""
-    view = belief(message, first(analysis.notes, len(analysis.notes)))
+    # A note that only repeats a claim comes last, and is left out if the model wrote its own claims.
+    echoes = {f"{verb} {claim.text}" for claim in analysis.claims for verb in ("claims", "read as")}
+    notes = [note for note in analysis.notes if note not in echoes]
+    if not brief and not message.claims:
+        notes += (note for note in analysis.notes if note in echoes)
+    if message.kind == v1.BELIEF_KIND_EXPECTATION and not message.depends_on:
+        notes.insert(0, "rests on no action; use link, or a surprise will be blamed on the measurement")
+    view = belief(message, first(map(short, notes), len(notes), 1 if brief else _MOST_LINES))
     view.statement = short(message.statement, 60)
     return view
 
@@ -91,23 +98,22 @@ def alarm(message: v1.Contradiction, *, explained: bool = False) -> Alarm:
     )
 
 
-def written(result: Result, summary: str, beliefs: Iterable[Belief] = ()) -> Reply:
-    """The reply to a write: alarms first, then news, then what the write did."""
+def written(result: Result, summary: str, subject: str = "", beliefs: Iterable[Belief] = ()) -> Reply:
+    """The reply to a write: alarms first, then news, then what the write did to more than its `subject`."""
     outcome = result.outcome
-    closed = (f"{each.id} is {name_of(each, 'status')}: {each.status_reason}" for each in outcome.closed)
-    moves = (_move(change) for change in outcome.confidence_changes)
-    reply = Reply(
-        summary=summary,
-        beliefs=list(beliefs),
-        notes=first(closed, outcome.total_closed) + first(moves, outcome.total_confidence_changes),
-    )
+    closed = {each.id: f"{each.id} is {name_of(each, 'status')}: {each.status_reason}" for each in outcome.closed}
+    moves = {change.belief_id: _move(change) for change in outcome.confidence_changes}
+    reply = Reply(summary=summary, beliefs=list(beliefs))
+    for lines, total in ((closed, outcome.total_closed), (moves, outcome.total_confidence_changes)):
+        others = [line for id, line in lines.items() if id != subject]
+        reply.notes += first(others, total - (subject in lines))
     return with_news(with_alarms(reply, outcome.opened, outcome.total_opened), result)
 
 
 def with_alarms(reply: Reply, found: Sequence[v1.Contradiction], total: int) -> Reply:
     reply.contradictions = [alarm(each) for each in found[:_MOST_ALARMS]]
     if total > len(reply.contradictions):
-        others = _ids([each.id for each in found[_MOST_ALARMS:]])
+        others = listed([each.id for each in found[_MOST_ALARMS:]])
         reply.notes.insert(0, f"{total} contradictions in all; the next are {others}. Use explain to see one.")
     return reply
 
@@ -120,9 +126,9 @@ def with_news(reply: Reply, result: Result) -> Reply:
 def with_verdict(reply: Reply, verdict: str, reason: str) -> Reply:
     reply.verdict = verdict
     if verdict == "halt":
-        reply.advice = "Stop, and settle this before you build on it."
+        reply.advice = "Check the suspect before you go on, then call resolve, retracting what proved wrong."
     if reason and not any(alarm.description in reason for alarm in reply.contradictions):
-        reply.advice = f"{reply.advice} {short(reason, 2 * _LONGEST_TEXT)}".strip()
+        reply.advice = f"{short(reason, 2 * _LONGEST_TEXT)}. {reply.advice}".strip()
     return reply
 
 
@@ -140,5 +146,5 @@ def _move(change: v1.ConfidenceChange) -> str:
     return f"{change.belief_id} {fate}: {short(change.statement)}"
 
 
-def _ids(ids: Sequence[str]) -> str:
+def listed(ids: Sequence[str]) -> str:
     return ", ".join(first(ids, len(ids)))
