@@ -66,6 +66,16 @@ def test_a_watch_resumes_from_saved_positions_and_joins_a_large_commit(client, s
     assert (commit.session.revision, len(commit.events)) == (2, 1500)
 
 
+def test_a_watch_tells_of_a_deletion_once(daemon, session):
+    session.did("Began")
+    kinds = (forge.name_of(event, "kind") for event in session.watch())
+    session.delete()
+    assert next(kinds) == "session_deleted"
+    daemon.restart()
+    session.did("Began anew")
+    assert next(kinds) == "belief_added"
+
+
 def test_a_watch_ends_with_its_duration_or_its_client(client, session):
     assert list(session.watch(duration=1)) == []
     with ThreadPoolExecutor() as pool:

@@ -105,6 +105,19 @@ test("a watch hands over a large commit whole, and ends when aborted", async (t)
   assert.equal((await next).done, true);
 });
 
+test("a watch tells of a deletion once", async (t) => {
+  const daemon = new Daemon(t).start();
+  const session = daemon.connect();
+  await session.did("Began");
+  const commits = await session.watch();
+  await session.call("deleteSession", {});
+  assert.equal((await commits.next()).value.events[0].kind, v1.EventKind.SESSION_DELETED);
+  await daemon.kill();
+  daemon.start();
+  await session.did("Began anew");
+  assert.equal((await commits.next()).value.events[0].statement, "Began anew");
+});
+
 test("TLS and a token admit a client, under the token's author", async (t) => {
   const daemon = new Daemon(t);
   const free = createServer().listen(0, "127.0.0.1");

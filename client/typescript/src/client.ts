@@ -122,7 +122,13 @@ export class Client {
           }
           parts.push(...message.events);
           if (message.partial) continue;
-          if (message.session) seen.set(message.session.uid, message.session.revision);
+          if (message.session && parts.at(-1)?.kind === v1.EventKind.SESSION_DELETED) {
+            // A new stream that named it would be told of the deletion again. A successor is wanted whole.
+            seen.delete(message.session.uid);
+            request.fromRevision = 1;
+          } else if (message.session) {
+            seen.set(message.session.uid, message.session.revision);
+          }
           yield { ...message, events: parts.splice(0) };
         }
         return;

@@ -69,5 +69,10 @@ class Cursor:
             return None
         commit, self._parts = self._parts, v1.WatchResponse()
         commit.partial = False
-        self._seen[commit.session.uid] = commit.session.revision
+        if commit.events and commit.events[-1].kind == v1.EVENT_KIND_SESSION_DELETED:
+            # A new stream that named it would be told of the deletion again. A successor is wanted whole.
+            self._seen.pop(commit.session.uid, None)
+            self._request.from_revision = 1
+        else:
+            self._seen[commit.session.uid] = commit.session.revision
         return commit
