@@ -37,5 +37,5 @@ wait $typescript || {
   exit 1
 }
 
-node --test build/typescript/tests/typescript/*.test.mjs
-build/venv/bin/pytest --quiet tests/python "$@"
+node --test --test-reporter=spec build/typescript/tests/typescript/*.test.mjs
+build/venv/bin/pytest --quiet --numprocesses 2 --dist loadfile tests/python "$@"

@@ -1,11 +1,15 @@
-"""Runs everything under docs/examples, and the packages as a user would install them."""
+"""Runs the code in the docs, and the packages as a user would install them."""
 
+import json
+import re
 import sys
 
 import pytest
 from harness import EXAMPLES, ROOT, run
+from mcp import Client
 
-from forge import name_of
+from forge import aio, name_of
+from forge.mcp.server import Server
 
 TYPESCRIPT = ROOT / "build/typescript"
 
@@ -20,6 +24,29 @@ def assert_the_story_was_told(client):
     [alarm] = client.session("weights").contradictions(include_closed=True)
     assert (name_of(alarm, "severity"), name_of(alarm, "status")) == ("critical", "resolved")
     assert [name_of(each, "state") for each in alarm.beliefs] == ["retracted", "collapsed", "live"]
+
+
+def code_blocks(page, language):
+    blocks = re.findall(r"^```(\w*)\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.MULTILINE | re.DOTALL)
+    return [code for tag, code in blocks if tag == language]
+
+
+def test_the_python_page_runs_as_one_program():
+    output = run(sys.executable, "-c", "\n".join(code_blocks("python.md", "python")))
+    for expected in ("Check that b1 really ran and took effect", "c1 critical", "opened c1", "retracted b1"):
+        assert expected in output
+
+
+def test_the_typescript_page_runs():
+    [code] = code_blocks("typescript.md", "ts")
+    assert "really ran" in run("node", "--input-type=module", "--eval", code, cwd=TYPESCRIPT)
+
+
+@pytest.mark.anyio
+async def test_the_mcp_page_shows_a_real_reply():
+    async with aio.connect() as session, Client(Server(session)) as mcp:
+        reply = await mcp.call_tool("record", json.loads(code_blocks("mcp.md", "json")[-1]))
+    assert reply.content[0].text.startswith(code_blocks("mcp.md", "")[0])
 
 
 @pytest.mark.parametrize("framework", ["langgraph", "openai_agents"])

@@ -137,7 +137,7 @@ def test_settings_checkpoints_forks_and_deletion(client, session, conflict):
 
 
 def test_an_export_of_several_pieces_restores_the_session(client, session, conflict):
-    session.add_all(forge.belief("action", f"{i}{'.' * 15_000}") for i in range(100))
+    session.add_all(forge.belief("action", f"{i}{'x' * 15_000}") for i in range(100))
     export = session.export()
     assert len(export) > 1 << 20
     copy = client.session("copy")
