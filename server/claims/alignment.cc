@@ -94,8 +94,10 @@ class Side {
   // Between two conditional claims, a word of one's condition says nothing of the other's consequence.
   bool OnlyAcrossCondition(const Term& term) const {
     const auto conditional = [](const Term& other) { return other.slot == Slot::kCondition; };
-    if (InScope(other_, term.word) || (conditional(term) && std::ranges::none_of(other_.terms, conditional)))
-      return false;
+    if (InScope(other_, term.word)) return false;
+    if (conditional(term) && std::ranges::none_of(other_.terms, conditional)) {
+      return std::ranges::count(own_.terms, term.word, &Term::word) > 1;
+    }
     return std::ranges::none_of(
                other_.terms,
                [&](const Term& twin) { return twin.word == term.word && conditional(twin) == conditional(term); }) &&

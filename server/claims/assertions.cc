@@ -196,9 +196,8 @@ std::vector<Draft> Measurement(Clause clause, const Figure& figure, const Vocabu
   if (const auto version = MeansVersion(figure, clause) ? ReadVersion(quantity.spelt) : std::nullopt)
     quantity.amount = *version;
   const bool spans = AnyPiece(clause, [](const Word& word) { return word.meaning == "rang"; });
-  const bool moves = AnyPiece(clause, [](const Word& word) {
-    return word.spelt->family == "trend" || word.Is(kSettingVerb) || word.meaning == "go";
-  });
+  const bool moves = AnyPiece(
+      clause, [](const Word& word) { return word.spelt->family == "trend" || word.Is(kSettingVerb, kMovingVerb); });
   if (figure.key != nullptr && figure.key->unit != nullptr && quantity.amount.unit.empty())
     ApplyUnit(*figure.key->unit, quantity);
   if (quantity.form == Form::kRange && Under(figure, "from") &&
@@ -212,6 +211,11 @@ std::vector<Draft> Measurement(Clause clause, const Figure& figure, const Vocabu
     for (Piece& piece : clause.pieces) piece.negated = piece.word > clause.negation && piece.slot != Slot::kSetting;
     clause.negation = nullptr;
     clause.quantifier = Quantifier::kPlain;
+  }
+  if (VerbIs(clause, kMovingVerb) &&
+      (Under(figure, "to") ||
+       (figure.word == clause.verb + 1 && figure.counted == nullptr && quantity.relation != Operator::kEqual))) {
+    std::erase_if(clause.pieces, [&](const Piece& piece) { return piece.word == clause.verb; });
   }
   Topic topic = TopicOf(clause, Predication::kAmount);
 
@@ -275,6 +279,9 @@ const Word* AssignedName(const Clause& clause) {
     if (attribute(before) && !FamilyByShape(name.text).empty() && before.meaning != "commit" &&
         (clause.verb == nullptr || !clause.verb->Is(kOutcome, kManyValuedVerb)))
       return &name;
+    if (before.text == "as" &&
+        std::ranges::any_of(clause.words, [](const Word& word) { return word.spelt->comparative.has_value(); }))
+      continue;
     if (before.text == "as" && name.parts.empty() && std::ranges::all_of(name.text, IsLower)) return &name;
     if (clause.verb == nullptr || !light) continue;
     const bool own_phrase = std::ranges::any_of(
@@ -365,6 +372,12 @@ Atom Truth(Clause clause) {
   }
   const bool flipped = FoldOpposites(clause);
   Topic topic = TopicOf(clause, Predication::kTruth);
+  // "The test failed" tells of one run among many, unless it says which test or which run.
+  const bool event = VerbIs(clause, kOutcome) && clause.verb->ending == Word::Ending::kPast &&
+                     std::ranges::none_of(clause.words, [](const Word& word) { return word.Is(kCopula); });
+  if (event && topic.quantifier == Quantifier::kPlain && topic.scope.empty() &&
+      std::ranges::count(topic.terms, Term::Sort::kName, &Term::sort) == 0)
+    topic.quantifier = Quantifier::kSome;
   // The name shows the words as they were typed, so it takes the opposite back in.
   if (flipped) topic.name.insert(0, 1, kOppositeName);
   return {std::move(topic), (clause.negation == nullptr) != flipped};

@@ -197,7 +197,8 @@ bool IsLabel(Words words, size_t at) {
   const Word* next = at + 1 < words.size() ? &words[at + 1] : nullptr;
   const bool counts_next = next != nullptr && next->content() && next->ending == Ending::kS && !next->verbal();
   if (noun.Is(kNumbered))
-    return noun.ending == Ending::kNone || (!noun.verbal() && !counts_next && noun.ending == Ending::kS);
+    return noun.ending == Ending::kNone || (!noun.verbal() && !counts_next && noun.ending == Ending::kS) ||
+           noun.text == "series";
   return noun.kind == Word::Kind::kPlain && noun.ending == Ending::kNone && !noun.verbal() && !counts_next &&
          !noun.Is(kOutcome) && !noun.Is(kVague) && (next != nullptr || noun.capital);
 }

@@ -52,6 +52,12 @@ class Parser {
   // In "`top` shows the heap growing", the claim is what follows the reporting verb.
   void PlaceVerbs() {
     verb_ = FindVerb(words_).value_or(kNowhere);
+    if (verb_ == 1 && words_[0].text == "there") {  // "There is no cat chasing a dog"
+      const auto action = std::ranges::adjacent_find(words_, [](const Word& noun, const Word& next) {
+        return noun.content() && next.content() && next.ending == Ending::kIng;
+      });
+      if (action != words_.end()) verb_ = action - words_.begin() + 1;
+    }
     if (verb_ == kNowhere || !words_[verb_].Is(kReportingVerb)) return;
     const Words rest = words_.subspan(verb_ + 1);
     const auto stop =
@@ -137,7 +143,10 @@ class Parser {
       clause_.scope.push_back({"from", word.meaning});
     }
     if (!aside_) (main_ == Slot::kSubject ? seen_subject_ : seen_object_) = true;
-    if (counting_) clause_.figures.back().counted = &word;
+    if (counting_ && word.spelt->statistic == Statistic::kNone) {
+      clause_.figures.back().counted = &word;
+      counting_ = word.ending != Ending::kS;
+    }
   }
 
   void TakeQuantity(const Word& word) {
@@ -395,7 +404,7 @@ void Inherit(const Clause& earlier, bool setting_only, Clause& clause) {
       clause.scope.push_back(qualifier);
   }
   if (!has_verb) clause.obligation = earlier.obligation;
-  clause.pronoun = clause.pronoun && (setting_only || earlier.pronoun);
+  clause.pronoun = setting_only || (clause.pronoun && earlier.pronoun);
 }
 
 void Demote(const Figure& figure, Clause& clause) {

@@ -28,7 +28,7 @@ struct Figure {
   const Word* word = nullptr;
   const Word* preposition = nullptr;
   const Word* key = nullptr;      // The noun that names it: "offset 16".
-  const Word* counted = nullptr;  // The last noun of the phrase that it starts: "3 CRC errors".
+  const Word* counted = nullptr;  // The noun of the phrase that it starts: "3 CRC errors".
   bool after_verb = false;
   bool bracketed = false;
   bool of_all = false;     // "all 23 accounts"

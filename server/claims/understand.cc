@@ -72,6 +72,8 @@ Cues CuesOf(Words words) {
       cues.listed = cues.listed == 0 ? 2 : cues.listed + 1;
       last_item = !word.IsMark(",");
     }
+    cues.exhaustive |= at > 0 && at + 1 < words.size() && words[at - 1].Is(kPreposition) &&
+                       (word.text == "just" || word.Is(kExhaustive)) && words[at + 1].quantity;
     cues.exhaustive |=
         word.Is(kExhaustive) && word.text != "only" && word.text != "exactly";  // "Only 3 failed" closes no list.
     cues.disjoint |=
@@ -79,6 +81,24 @@ Cues CuesOf(Words words) {
     cues.overlapping |= word.Is(kOverlapping) && (at == 0 || !words[at - 1].Is(kNone, kNegation));
   }
   return cues;
+}
+
+// "Every finalized block is canonical" is a rule: what is finalized is canonical.
+std::optional<Claim> Generalization(const Clause& clause, const Claim& claim) {
+  const Word& first = clause.words.front();
+  if (claim.rule != Rule::kAssertion || clause.verb == nullptr || clause.pronoun ||
+      (clause.quantifier != Quantifier::kEvery && first.text != "any" && first.text != "anything"))
+    return std::nullopt;
+  Clause condition = clause;
+  Clause consequence = clause;
+  std::erase_if(condition.pieces, [&](const Piece& piece) { return piece.word >= clause.verb; });
+  std::erase_if(consequence.pieces, [&](const Piece& piece) { return piece.word < clause.verb; });
+  const bool qualified = std::ranges::any_of(condition.pieces, [&](const Piece& piece) {
+    return piece.word->ending == Word::Ending::kPast || (piece.word > &first && piece.word[-1].text == "that");
+  });
+  if (!qualified || consequence.pieces.empty()) return std::nullopt;
+  condition.negation = nullptr;
+  return Claim{Implication{{Truth(condition)}, {Truth(consequence)}}, Rule::kCondition};
 }
 
 // Reads the prose of one statement, sentence by sentence.
@@ -134,6 +154,8 @@ class Reader {
         if (compares && draft.claim.rule == Rule::kAssertion) draft.claim.rule = Rule::kExistence;
         drafts.push_back(std::move(draft));
       }
+      if (auto rule = drafts.size() == 1 ? Generalization(clause, drafts[0].claim) : std::nullopt)
+        drafts.push_back({*std::move(rule)});
       Append(StateEffects(clause, vocabulary_), drafts);
       Keep(std::move(drafts), words);
     }

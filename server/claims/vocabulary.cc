@@ -19,7 +19,7 @@ std::string_view BuiltInVocabularyText();
 namespace {
 
 // In the order of WordClass.
-constexpr std::array<std::string_view, 45> kClassSections = {"fillers",
+constexpr std::array<std::string_view, 46> kClassSections = {"fillers",
                                                              "determiners",
                                                              "indefinites",
                                                              "pronouns",
@@ -49,6 +49,7 @@ constexpr std::array<std::string_view, 45> kClassSections = {"fillers",
                                                              "verbs",
                                                              "light verbs",
                                                              "linking verbs",
+                                                             "moving verbs",
                                                              "reporting verbs",
                                                              "many-valued verbs",
                                                              "read-only verbs",

@@ -49,6 +49,7 @@ enum class WordClass : uint8_t {
   kVerb,
   kLightVerb,
   kLinkingVerb,
+  kMovingVerb,
   kReportingVerb,
   kManyValuedVerb,
   kReadOnlyVerb,

@@ -170,7 +170,10 @@ class Lexicon {
     } else {
       word.kind = Word::Kind::kPlain;
       word.ending = EndingOf(word.text, vocabulary_);
-      word.classes |= word.spelt->classes;
+      // CAN and IT are no grammar, though NOT and ALL may be shouted.
+      const bool acronym = length == 1 && token.text.size() > 1 && std::ranges::all_of(token.text, IsUpper) &&
+                           (word.text == "can" || word.text == "it" || word.text == "am");
+      if (!acronym) word.classes |= word.spelt->classes;
       if (word.content()) word.classes |= word.stemmed->classes;
       word.opposite = word.stemmed->opposite;
       if (!word.stemmed->canonical.empty()) word.meaning = word.stemmed->canonical;
@@ -218,7 +221,7 @@ const Entry Word::kUnknown;
 bool Word::content() const { return kind == Kind::kName || (kind == Kind::kPlain && (classes & kGrammar) == 0); }
 
 bool Word::verbal() const {
-  return Is(kVerb, kLightVerb, kReportingVerb, kManyValuedVerb, kSettingVerb, kChangingVerb);
+  return Is(kVerb, kLightVerb, kMovingVerb, kReportingVerb, kManyValuedVerb, kSettingVerb, kChangingVerb);
 }
 
 std::vector<Word> LookUp(std::string_view text, const Vocabulary& vocabulary) {

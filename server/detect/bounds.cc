@@ -72,7 +72,9 @@ bool Outlier(const Atom& rms, const Atom& extreme, const Settings& settings) {
 
 bool IsCapacity(const Topic& topic) {
   const auto in = [&](claims::Term::Slot slot) {
-    return std::ranges::count(topic.terms, slot, &claims::Term::slot) > 0;
+    return std::ranges::any_of(topic.terms, [&](const claims::Term& term) {
+      return term.slot == slot && (slot == claims::Term::Slot::kVerb || term.sort == claims::Term::Sort::kWord);
+    });
   };
   return topic.statistic == kNone && in(claims::Term::Slot::kObject) && !in(claims::Term::Slot::kVerb);
 }

@@ -135,6 +135,9 @@ class Ledger {
   bool Belongs(const Item& part, const Item& total) const {
     const Overlap overlap = Measure(*total.topic, *part.topic);
     if (overlap.clash || (overlap.second.all() == 0 && !UsedOrFree(part))) return false;
+    if (!total.amount->noun.empty() && !part.amount->noun.empty() && total.amount->noun != part.amount->noun &&
+        std::ranges::count(part.topic->terms, total.amount->noun, &Term::word) == 0)
+      return false;
     if (total.topic->written) return overlap.first.all() == 0 && part.topic->name.starts_with(total.topic->name);
     if (overlap.first.verbs > 0 && overlap.second.verbs == 0 && !UsedOrFree(part)) return false;
     const bool listed = std::ranges::count(items_, part.belief(), &Item::belief) > 2 ||

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <optional>
 #include <string>
 
@@ -25,6 +26,12 @@ constexpr double kApproximation = 0.1;
 
 // How many words part two read topics, if one only describes the other more fully: "Triton", "the Triton kernel".
 std::optional<int> Distance(const Topic& one, const Topic& other) {
+  // A scope is no evidence by itself, unless it is all that one of them has.
+  const auto worded = [&](const claims::Term& term) {
+    return term.sort != claims::Term::Sort::kPart &&
+           std::ranges::count(other.terms, term.word, &claims::Term::word) > 0;
+  };
+  if (!one.terms.empty() && !other.terms.empty() && std::ranges::none_of(one.terms, worded)) return std::nullopt;
   const claims::Overlap overlap = Measure(one, other);
   const claims::Surplus& a = overlap.first;
   const claims::Surplus& b = overlap.second;
@@ -35,6 +42,23 @@ std::optional<int> Distance(const Topic& one, const Topic& other) {
   if (overlap.clash || overlap.rivals || a.contrast || b.contrast || elsewhere || overlap.shared < 1 || !fuller)
     return std::nullopt;
   return a.core() + b.core();
+}
+
+// Rules speak of things in general. So the name of what a fact is about counts as its scope, in which they apply.
+Topic AsCase(Topic topic, const std::vector<const Topic*>& literals) {
+  const auto name = std::ranges::find_if(topic.terms, [&](const claims::Term& term) {
+    return term.sort == claims::Term::Sort::kName && term.slot == claims::Term::Slot::kSubject &&
+           std::ranges::none_of(literals, [&](const Topic* literal) {
+             return std::ranges::count(literal->terms, term.word, &claims::Term::word) > 0;
+           });
+  });
+  if (name != topic.terms.end()) {
+    topic.scope = {{"it", name->word}};
+    std::erase_if(topic.terms, [&, phrase = name->phrase](const claims::Term& term) { return term.phrase == phrase; });
+  }
+  if (topic.scope.size() > 1)
+    std::erase_if(topic.scope, [](const Qualifier& qualifier) { return qualifier.key == "when"; });
+  return topic;
 }
 
 // A `*` takes the scope's value. A rule with no such key holds in any scope, and so takes those of its keys too.
@@ -61,6 +85,10 @@ class Formulator {
   Formulator(const Casebook& book, std::span<const Node> group) : book_(book), group_(group) {
     problem_.premises.resize(group.size());
     problem_.claims.resize(group.size());
+    ForEachClaim([&](size_t /*member*/, const Claim& claim) {
+      if (std::holds_alternative<claims::Implication>(claim.body))
+        std::ranges::copy(Topics(claim), std::back_inserter(literals_));
+    });
   }
 
   Problem Formulate() && {
@@ -91,6 +119,10 @@ class Formulator {
     }
   }
 
+  Topic Subject(const Atom& fact) const {
+    return fact.topic.written || !std::holds_alternative<bool>(fact.value) ? fact.topic : AsCase(fact.topic, literals_);
+  }
+
   // The scopes in which the group knows something of a relation's topics.
   std::vector<Scope> Scopes(const Claim& relation) const {
     std::vector<Scope> scopes = {{}};
@@ -100,7 +132,7 @@ class Formulator {
       ForEachClaim([&](size_t /*member*/, const Claim& fact) {
         if (fact.atom() == nullptr || !MayShareVariable(*topic, fact.atom()->topic) || scopes.size() > kMostInstances)
           return;
-        Scope scope = fact.atom()->topic.scope;
+        Scope scope = Subject(*fact.atom()).scope;
         std::erase_if(scope, [&](const Qualifier& qualifier) {
           const Qualifier* own = topic->Find(qualifier.key);
           return qualifier.every() || (own != nullptr ? !own->every() : !rule);
@@ -124,7 +156,8 @@ class Formulator {
           known.percentile != topic.percentile || !scaled)
         continue;
       if (topic.written && known.name == topic.name && known.scope == topic.scope) return at;
-      const bool scoped = type == kAmountType || known.scope == topic.scope;
+      const bool scoped =
+          type == kAmountType || std::ranges::equal(known.scope, topic.scope, {}, &Qualifier::value, &Qualifier::value);
       const auto distance = topic.written || variable.type != type || !scoped ? std::nullopt : Distance(known, topic);
       if (distance && *distance <= least)
         std::tie(best, least) =
@@ -242,7 +275,7 @@ class Formulator {
     const Atom& atom = *claim.atom();
     if (atom.topic.quantifier == claims::Quantifier::kSome) return;
     const auto* amount = std::get_if<Amount>(&atom.value);
-    const auto read = claim.written() ? std::nullopt : Find(atom.topic, "", atom.value.index(), std::nullopt);
+    const auto read = claim.written() ? std::nullopt : Find(Subject(atom), "", atom.value.index(), std::nullopt);
     for (size_t at = 0; at < variables_.size(); ++at) {
       const Topic& topic = variables_[at].topic;
       const std::string& scale = variables_[at].scale;
@@ -284,6 +317,7 @@ class Formulator {
   const Casebook& book_;
   std::span<const Node> group_;
   Problem problem_;
+  std::vector<const Topic*> literals_;  // Of all the implications.
   std::vector<Variable> variables_;
   std::vector<std::string> texts_;
 };
@@ -294,7 +328,8 @@ Problem Formulate(const Casebook& book, std::span<const Node> group) { return Fo
 
 bool MayShareVariable(const Topic& one, const Topic& other) {
   if (one.written != other.written) return false;
-  if (!one.written) return Distance(one, other).has_value();
+  if (!one.written)
+    return Distance(one, other) || Distance(one, AsCase(other, {&one})) || Distance(AsCase(one, {&other}), other);
   return one.name == other.name && std::ranges::all_of(one.scope, [&](const Qualifier& qualifier) {
            const Qualifier* twin = other.Find(qualifier.key);
            return twin == nullptr || twin->every() || qualifier.every() || twin->value == qualifier.value;

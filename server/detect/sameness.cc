@@ -74,8 +74,11 @@ bool CoversTruth(const Stance& general, const Stance& instance, Overlap overlap)
   if (!said_in_full || overlap.shared < kLeastSharedByTruths || overlap.clash || overlap.rivals) return false;
   if (!Universal(general))
     return own.displaced + extra.verbs + extra.narrowing == 0 && !extra.contrast && extra.all() <= overlap.shared;
+  const bool has_kind = std::ranges::none_of(general.topic().terms, [](const Term& term) {
+    return term.sort == Term::Sort::kName && term.slot == Term::Slot::kSubject;
+  });
   const bool freely_worded =
-      Assumed(general) || !general.claim.prominent() || !instance.claim.prominent() || extra.names > 0;
+      Assumed(general) || !general.claim.prominent() || !instance.claim.prominent() || (extra.names > 0 && has_kind);
   const bool has_subject = std::ranges::count(general.topic().terms, Term::Slot::kSubject, &Term::slot) > 0;
   return own.displaced <= (freely_worded ? 2 : 0) && extra.all() <= overlap.shared + 2 &&
          !(extra.contrast && has_subject);
