@@ -56,6 +56,13 @@ def test_it_resumes_where_it_stopped(session, chat, once):
     assert all(BREACH in pair for pair in chat.pairs)
 
 
+def test_from_now_skips_old_pairs_but_compares_new_beliefs_with_old(session, once):
+    disagree(session)
+    assert once("--from-now") == once() == ""
+    session.observe(BREACH, id="again")
+    assert "(b1, again;" in once()
+
+
 def test_killed_inside_a_large_commit_it_goes_on_from_that_belief(session, chat, judge, once):
     statements = [PROMISE, "Replaying a charge needs a key", BREACH]
     session.add_all(forge.belief("observation", statement) for statement in statements)

@@ -60,12 +60,15 @@ def _parser() -> argparse.ArgumentParser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add_connection_arguments(parser)
-    add = parser.add_argument_group("what to judge").add_argument
+    work = parser.add_argument_group("what to judge")
+    add = work.add_argument
     add("--all-sessions", action="store_true", help="every session that you may read, present and future")
     add("--once", action="store_true", help="catch up, then exit")
-    add("--from-start", action="store_true", help="go through the beliefs that were judged before, too")
     add("--candidates", metavar="N", type=_within(int, 1, 100), default=4, help="pairs for each belief (default: 4)")
     add("--state-dir", metavar="DIR", type=Path, help="where to note progress (default: ~/.local/state/forge/judge)")
+    add = work.add_mutually_exclusive_group().add_argument
+    add("--from-start", action="store_true", help="go through the beliefs that were judged before, too")
+    add("--from-now", action="store_true", help="leave the beliefs that are already there unjudged")
     add = parser.add_argument_group("the model").add_argument
     add("--model", metavar="NAME", help=f"a folder, or a name on Hugging Face (default: {DEFAULT_MODEL})")
     add(
@@ -126,6 +129,8 @@ def _run(arguments: argparse.Namespace) -> None:
         )
         judge = Judge(client, session, backend, bookmarks, candidates=arguments.candidates, on_finding=_print)
         stack.enter_context(logging_redirect_tqdm())
+        if arguments.from_now:
+            judge.skip_backlog()
         if arguments.once:
             judge.catch_up()
             _log.info("%s", judge.tally)

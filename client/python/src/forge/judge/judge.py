@@ -1,6 +1,7 @@
 """Goes through a session's beliefs, and reports the contradictions that the model sees."""
 
 import logging
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -61,6 +62,11 @@ class Judge:
         self._bookmarks = bookmarks
         self._candidates = candidates
         self._on_finding = on_finding
+
+    def skip_backlog(self) -> None:
+        """Takes everything that has been recorded so far as judged."""
+        for session in self._sessions():
+            self._bookmarks.put(session.uid, Bookmark(session.revision, events=sys.maxsize))
 
     def catch_up(self) -> None:
         """Judges what was recorded since the bookmarks, with a progress bar on a terminal."""
