@@ -67,6 +67,8 @@ int Prominence(const Figure& figure, const Clause& clause) {
   const bool follows_verb = clause.verb == nullptr || figure.preposition - 1 == clause.verb;
   if (Under(figure, "to") || Under(figure, "as")) return 5;
   if (figure.key != nullptr && figure.key->Is(kExactAttribute)) return follows_verb || Under(figure, "with") ? 2 : 1;
+  if (figure.key != nullptr && figure.key->Is(kAttribute) && figure.word[-1].text == "of" && !VerbIs(clause, kOutcome))
+    return 2;
   // "Crashes with 8 threads" says nothing against crashing with 16.
   const bool light = clause.verb == nullptr ||
                      clause.verb->Is(kCopula, kAuxiliary, kLightVerb, kSettingVerb, kReportingVerb) ||
@@ -170,6 +172,15 @@ bool IsShare(const Figure& figure, const Clause& clause) {
          });
 }
 
+// "Job 212 took 48 minutes" is of all of it, so nothing within it took longer.
+bool IsWholeDuration(const Quantity& quantity, const Clause& clause, const Topic& topic) {
+  const bool took = clause.verb != nullptr && (clause.verb->meaning == "take" || clause.verb->meaning == "last");
+  const auto described = std::ranges::count_if(
+      topic.terms, [](const Term& term) { return term.slot == Slot::kSubject && term.sort == Term::Sort::kWord; });
+  return quantity.amount.unit == kSeconds && quantity.relation == Operator::kEqual && took && described <= 1 &&
+         clause.scope.size() > clause.setting_keys.size() && std::ranges::none_of(clause.scope, &Qualifier::every);
+}
+
 void ApplyUnit(const Unit& unit, Quantity& quantity) {
   quantity.amount.low *= unit.factor;
   quantity.amount.high *= unit.factor;
@@ -223,6 +234,8 @@ std::vector<Draft> Measurement(Clause clause, const Figure& figure, const Vocabu
       figure.counted->ending != Word::Ending::kPast)
     quantity.amount.noun = figure.counted->meaning;
   FitStatistic(quantity.amount, Under(figure, "at"), topic);
+  if (topic.statistic == Statistic::kNone && IsWholeDuration(quantity, clause, topic))
+    topic.statistic = Statistic::kTotal;
   if (IsShare(figure, clause)) topic.statistic = Statistic::kShare;
   if (!quantity.counts.empty())
     topic.terms.push_back({vocabulary.Stem(quantity.counts), Term::Sort::kVague, Slot::kObject});
@@ -257,6 +270,9 @@ std::string FamilyByShape(std::string_view text) {
   if (std::ranges::count(text, '.') == 3 && text.find_first_not_of("0123456789.") == std::string_view::npos)
     return "address";
   const bool hex = text.find_first_not_of("0123456789abcdefx") == std::string_view::npos;
+  if (text.starts_with("america/") || text.starts_with("europe/") || text.starts_with("asia/") ||
+      text.starts_with("australia/") || text.starts_with("africa/"))
+    return "timezone";
   if (text.size() >= 6 && hex && std::ranges::any_of(text, IsDigit)) return "hash";
   // One of a numbered series: us-east-2a, EPSG:3857.
   const size_t digit = text.find_first_of("0123456789");
@@ -288,7 +304,7 @@ const Word* AssignedName(const Clause& clause) {
         clause.pieces, [&](const Piece& piece) { return piece.word == &name && piece.slot == Slot::kObject; });
     const bool serial = FamilyByShape(name.text).ends_with("-") || FamilyByShape(name.text).ends_with(":");
     if (!FamilyByShape(name.text).empty() && (!serial || clause.verb->Is(kCopula)) &&
-        (own_phrase || before.text == "to" || before.text == "as"))
+        (own_phrase || FamilyByShape(name.text) == "timezone" || before.text == "to" || before.text == "as"))
       return &name;
     if (before.text == "to" && clause.verb->Is(kSettingVerb)) return &name;
     if (own_phrase && (attribute(before) || (before.text == "of" && attribute((&before)[-1])))) return &name;
@@ -355,6 +371,18 @@ std::optional<Draft> Trend(const Clause& whole, const Clause& clause, const Figu
   return MakeDraft({TopicOf(clause, Predication::kChoice), trend, Say(trend)}, Rule::kExistence, nullptr);
 }
 
+// A thing that happened at 09:45 may have at 08:45 too, so the time counts only against what should have been.
+std::optional<Draft> Moment(Clause clause) {
+  if (clause.figures.size() != 1 || clause.negation != nullptr) return std::nullopt;
+  const Figure figure = clause.figures[0];
+  const Quantity& time = *figure.word->quantity;
+  if (time.amount.unit != kTimeOfDay || !figure.after_verb || !Under(figure, "at") ||
+      figure.preposition - 1 != clause.verb)
+    return std::nullopt;
+  clause.quantifier = clause.obligation ? Quantifier::kPlain : Quantifier::kSome;
+  return MakeDraft({TopicOf(clause, Predication::kChoice), time.amount, "= " + time.spelt}, Rule::kExistence, nullptr);
+}
+
 // A number in passing can still differ between two statements that are otherwise the same, unless it sets the scene.
 void AddDetail(const Figure& figure, std::vector<Draft>& drafts) {
   const Quantity& quantity = *figure.word->quantity;
@@ -409,6 +437,7 @@ std::vector<Draft> Assertions(Clause clause, const Vocabulary& vocabulary) {
       (clause.pieces.size() + clause.scope.size() > 1 || (clause.verb != nullptr && !clause.pieces.empty()))) {
     drafts.push_back(MakeDraft(Truth(whole), drafts.empty() ? Rule::kAssertion : Rule::kExistence, nullptr));
   }
+  if (auto moment = measured == nullptr ? Moment(whole) : std::nullopt) drafts.push_back(*std::move(moment));
   std::ranges::move(details, std::back_inserter(drafts));
   return drafts;
 }

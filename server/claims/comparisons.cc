@@ -135,11 +135,15 @@ std::vector<Draft> Mutual(const Clause& clause) {
       std::find_if(verb, words.end(), [](const Word& word) { return word.spelt->comparative.has_value(); });
   if (last == words.end() || !last->spelt->comparative->scale.empty() || !clause.figures.empty()) return {};
   const Operator relation = last->spelt->comparative->relation;
-  const bool ends = last + 1 == words.end() || last[1].text == "at" || last[1].text == "in" || last[1].text == "for" ||
-                    last[1].text == "on";
+  const bool has =
+      verb->meaning == "have" && std::all_of(last + 1, words.end(), [](const Word& word) { return word.content(); });
+  const bool ends = has || last + 1 == words.end() || last[1].text == "at" || last[1].text == "in" ||
+                    last[1].text == "for" || last[1].text == "on";
   if (!ends || (relation != Operator::kEqual && relation != Operator::kUnequal)) return {};
+  std::vector<const Word*> measures;
+  for (auto word = last + 1; has && word != words.end(); ++word) measures.push_back(&*word);
   return Relate({words.begin(), link}, {link + 1, verb},
-                {.relation = clause.negation != nullptr ? Negation(relation) : relation}, 1);
+                {.relation = clause.negation != nullptr ? Negation(relation) : relation}, 1, measures);
 }
 
 }  // namespace

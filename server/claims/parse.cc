@@ -350,7 +350,11 @@ Sort SortOf(const Clause& clause, size_t at, Predication predication) {
            clause.pieces[other].word->kind == Word::Kind::kName;
   };
   const bool quantified = std::ranges::find(clause.scope, word.meaning, &Qualifier::key) != clause.scope.end();
-  return word.Is(kSort, kNumbered) && (named(at - 1) || named(at + 1) || quantified) ? Sort::kVague : Sort::kWord;
+  const bool introduces = named(at + 1) && word.ending == Ending::kNone && piece.slot != Slot::kObject &&
+                          !word.Is(kAttribute) && (at == 0 || clause.pieces[at - 1].phrase != piece.phrase) &&
+                          (at + 2 == clause.pieces.size() || clause.pieces[at + 2].phrase != piece.phrase);
+  return introduces || (word.Is(kSort, kNumbered) && (named(at - 1) || named(at + 1) || quantified)) ? Sort::kVague
+                                                                                                     : Sort::kWord;
 }
 
 void AppendToName(std::string_view text, std::string& name) {

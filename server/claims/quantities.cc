@@ -82,6 +82,9 @@ std::optional<std::pair<Numeral, size_t>> ParseNumberWords(Tokens tokens, const 
   const double* next = vocabulary.FindNumber(second);
   double value = number != nullptr ? *number : 1;
   size_t length = 1;
+  const Unit* unit = first == "a" || first == "an" ? vocabulary.FindUnit(second, false) : nullptr;
+  if (unit != nullptr && unit->base == kSeconds && unit->factor >= 60 && second.size() > 3 && Word(tokens, 2) != "and")
+    return std::pair(Numeral{.value = 1, .digits = "1"}, size_t{1});
   if (first == "a") {
     if (next != nullptr && *next < 1 && *next > 0 && Word(tokens, 2) == "of") {
       value = *next;

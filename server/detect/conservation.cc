@@ -68,12 +68,12 @@ bool Siblings(const Item& one, const Item& other) {
              return std::ranges::count(other.topic->scope, qualifier) == 0;
            }) == 1;
   }
-  // Parcels may touch both one zone and another, so a verb of its own needs names to go with it.
+  // Users may be in both one segment and another, so shares and verbs of their own need names to go with them.
   const bool acts = std::ranges::any_of(one.topic->terms, [](const Term& term) {
     return term.slot == Term::Slot::kVerb && term.sort == Term::Sort::kWord;
   });
-  return !one.topic->written && (!acts || overlap.first.names > 0) && overlap.first.core() > 0 &&
-         overlap.second.core() > 0 && overlap.first.core() + overlap.second.core() <= 4 &&
+  return !one.topic->written && ((!acts && one.topic->statistic != kShare) || overlap.first.names > 0) &&
+         overlap.first.core() > 0 && overlap.second.core() > 0 && overlap.first.core() + overlap.second.core() <= 4 &&
          (overlap.first.names > 0) == (overlap.second.names > 0);
 }
 

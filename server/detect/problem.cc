@@ -111,6 +111,7 @@ class Formulator {
     std::optional<std::string> unit;
   };
   static constexpr size_t kAmountType = 1;
+  static constexpr size_t kNoVariable = ~size_t{0};
 
   template <typename Visit>
   void ForEachClaim(Visit visit) const {
@@ -145,7 +146,7 @@ class Formulator {
 
   // The variable that a topic stands for. When several fit equally well, it is none of them.
   std::optional<size_t> Find(const Topic& topic, std::string_view scale, size_t type,
-                             std::optional<size_t> taken) const {
+                             size_t taken = kNoVariable) const {
     std::optional<size_t> best;
     int least = 3;
     for (size_t at = 0; at < variables_.size(); ++at) {
@@ -166,7 +167,7 @@ class Formulator {
     return best;
   }
 
-  size_t Declare(Topic topic, const std::string& scale, size_t type, std::optional<size_t> taken = std::nullopt) {
+  size_t Declare(Topic topic, const std::string& scale, size_t type, size_t taken = kNoVariable) {
     if (const auto known = Find(topic, scale, type, taken)) {
       if (variables_[*known].scale.empty()) variables_[*known].scale = scale;
       return *known;
@@ -246,7 +247,7 @@ class Formulator {
   void AddEquation(size_t member, const Claim& claim, const claims::Equation& equation, const Scope& scope) {
     std::vector<std::pair<size_t, double>> sum;
     for (const claims::Addend& addend : equation.addends) {
-      const auto taken = sum.empty() || claim.written() ? std::nullopt : std::optional(sum[0].first);
+      const size_t taken = sum.empty() || claim.written() ? kNoVariable : sum[0].first;
       for (const size_t variable : addend.summed ? Parts(addend.topic)
                                                  : std::vector{Declare(Instantiate(addend.topic, scope, false),
                                                                        equation.scale, kAmountType, taken)}) {
@@ -275,7 +276,7 @@ class Formulator {
     const Atom& atom = *claim.atom();
     if (atom.topic.quantifier == claims::Quantifier::kSome) return;
     const auto* amount = std::get_if<Amount>(&atom.value);
-    const auto read = claim.written() ? std::nullopt : Find(Subject(atom), "", atom.value.index(), std::nullopt);
+    const auto read = claim.written() ? kNoVariable : Find(Subject(atom), "", atom.value.index()).value_or(kNoVariable);
     for (size_t at = 0; at < variables_.size(); ++at) {
       const Topic& topic = variables_[at].topic;
       const std::string& scale = variables_[at].scale;

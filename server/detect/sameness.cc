@@ -51,7 +51,7 @@ Overlap AsInstance(const Stance& general, Overlap overlap) {
   const bool named =
       instance.names + instance.qualifiers > 0 || (Assumed(general) && instance.subjects == 1 && own.nouns == 1);
   if (!Universal(general) || !named || own.subjects != 1 || own.core() != 1 || own.names > 0 ||
-      (own.narrowing > 0 && (instance.narrowing > 0 || !Assumed(general))))
+      (own.narrowing > 0 && (instance.narrowing > 0 || instance.names == 0 || !Assumed(general))))
     return overlap;
   own.nouns = own.narrowing = own.subjects = 0;
   overlap.rivals = own.qualifiers > 0;
@@ -127,7 +127,8 @@ bool Continues(const Stance& earlier, const Stance& later, const Overlap& overla
   return !names_a_thing && anchored && !differs && (Assumed(earlier) || overlap.first.all() == 0);
 }
 
-bool CoversValue(const Stance& general, const Overlap& overlap) {
+bool CoversValue(const Stance& general, const Stance& instance, const Overlap& overlap) {
+  if (Existential(instance) && overlap.first.names + overlap.first.qualifiers > 0) return false;
   return General(general) &&
          Doubt(AsInstance(general, overlap), Tests(general) ? Latitude::kWide : Latitude::kCovering) <= 1;
 }
@@ -151,12 +152,14 @@ bool AboutSameThing(const Stance& earlier, const Stance& later, Overlap overlap,
   if (breach && breach->whole != nullptr) {  // A part has words of its own by rights.
     const bool whole_first = breach->whole == &earlier.atom();
     Surplus& part = whole_first ? overlap.second : overlap.first;
+    if (part.verbs > 0 && std::get<Amount>(earlier.atom().value).unit == claims::kSeconds)
+      return false;  // It may have waited longer.
     part.nouns = std::min(part.nouns, 1);
     if (overlap.shared >= 1 && Says(whole_first ? later : earlier, "use")) overlap.shared += kBothStatistics;
     return Doubt(overlap, Latitude::kWide) <= 1;
   }
-  return Doubt(overlap, Latitude::kNarrow) <= 1 || CoversValue(earlier, overlap) ||
-         CoversValue(later, Reversed(overlap));
+  return Doubt(overlap, Latitude::kNarrow) <= 1 || CoversValue(earlier, later, overlap) ||
+         CoversValue(later, earlier, Reversed(overlap));
 }
 
 }  // namespace forge::detect
