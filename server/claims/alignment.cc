@@ -191,6 +191,7 @@ class Side {
       clash_ = clash_ || (!other->every() && !qualifier.every());
     } else if (!qualifier.every()) {
       ++surplus_.qualifiers;
+      if (qualifier.key == "when") ++surplus_.circumstances;
     }
   }
 
@@ -209,6 +210,7 @@ class Side {
       ++surplus_.verbs;
     } else if (term.slot == Slot::kSetting || conditional) {
       ++surplus_.settings;
+      if (term.sort == Sort::kCircumstance) ++surplus_.circumstances;
     } else {
       ++(shared_phrases_[term.phrase] ? surplus_.narrowing : surplus_.nouns);
       if (term.slot == Slot::kSubject) ++surplus_.subjects;
@@ -269,6 +271,7 @@ double Doubt(const Overlap& overlap, Latitude latitude) {
   constexpr double kInstance = 0.35;  // What the details of an instance count for, against a general claim.
   switch (latitude) {
     case Latitude::kNarrow:
+      if (overlap.first.circumstances + overlap.second.circumstances > 0) return kInfinity;
       return (first + second) / (0.55 * overlap.shared);
     case Latitude::kCovering:
       return (first + kInstance * second) / (0.7 * overlap.shared);

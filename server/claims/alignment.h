@@ -16,6 +16,7 @@ struct Surplus {
   int settings = 0;
   int qualifiers = 0;
   int sources = 0;
+  int circumstances = 0;  // Of the settings and qualifiers, those under which a measurement may differ.
   int subjects = 0;       // Of the narrowing words and the nouns, those in the subject.
   int loose = 0;          // Names that the other has only in pieces.
   int displaced = 0;      // Shared words that play another part there, such as a subject that is its setting.

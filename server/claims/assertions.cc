@@ -239,6 +239,8 @@ std::vector<Draft> Measurement(Clause clause, const Figure& figure, const Vocabu
   if (IsShare(figure, clause)) topic.statistic = Statistic::kShare;
   if (!quantity.counts.empty())
     topic.terms.push_back({vocabulary.Stem(quantity.counts), Term::Sort::kVague, Slot::kObject});
+  if (figure.word > clause.words.data() && figure.word[-1].text == "every")
+    topic.terms.push_back({"interv", Term::Sort::kWord, Slot::kVerb});
   if (Under(figure, "by") && moves) topic.terms.push_back({"by", Term::Sort::kContrast, Slot::kVerb});
   if (quantity.form == Form::kTuple) {
     const Choice shape{{quantity.spelt}, "shape", clause.negation != nullptr};
@@ -330,6 +332,9 @@ bool SaidOfSubject(const Piece& piece, const Clause& clause) {
 
 std::vector<Draft> Choices(const Clause& clause) {
   std::vector<Draft> drafts;
+  const bool absent = clause.negation != nullptr && clause.negation->text == "no" && clause.verb != nullptr &&
+                      clause.negation > clause.verb;
+  if (absent) return drafts;
   if (ManyValued(clause) && std::ranges::count(clause.words, "as", &Word::text) == 0) return drafts;
   const auto add = [&](const Word& word, const std::string& family) {
     Clause rest = clause;

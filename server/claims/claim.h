@@ -19,11 +19,12 @@ namespace forge::claims {
 struct Term {
   enum class Sort : uint8_t {
     kWord,
-    kName,      // An identifier, which its parts follow.
-    kPart,      // A piece of the name before it, or a thing that the word before it calls to mind.
-    kVague,     // Counts when shared, and is not missed when absent: "takes", "value".
-    kContrast,  // Makes it another thing even when the other side is silent: "estimated", "idle".
-    kOutcome,   // One of the ways that an item can turn out: "passed", "skipped".
+    kName,          // An identifier, which its parts follow.
+    kPart,          // A piece of the name before it, or a thing that the word before it calls to mind.
+    kVague,         // Counts when shared, and is not missed when absent: "takes", "value".
+    kContrast,      // Makes it another thing even when the other side is silent: "estimated", "idle".
+    kCircumstance,  // One under which a measurement may differ: "in staging", "with the index".
+    kOutcome,       // One of the ways that an item can turn out: "passed", "skipped".
   };
   enum class Slot : uint8_t {
     kSubject,

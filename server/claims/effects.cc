@@ -98,7 +98,8 @@ bool IsReadOnly(Words words, const Vocabulary& vocabulary) {
     expects_verb = false;
     if (word.Is(kReadOnlyVerb) || (word.Is(kRunningVerb) && RunsAnInspection(words.subspan(at + 1), vocabulary))) {
       looked = true;
-    } else if (!looked || word.ending == Word::Ending::kPast) {
+    } else if (!looked || word.ending == Word::Ending::kPast ||
+               (word.Is(kSettingVerb) && word.ending == Word::Ending::kNone)) {
       return false;
     }
   }

@@ -136,6 +136,13 @@ class Parser {
     if (every_ && word.Is(kNumbered, kSort) && (next == nullptr || !next->content() || !next->Is(kNumbered, kSort))) {
       clause_.scope.push_back({word.meaning, std::string(kEveryValue)});
     }
+    const bool adverb = word.kind == Word::Kind::kPlain && word.text.size() > 6 && word.text.ends_with("ly") &&
+                        !word.verbal() && word.stemmed->canonical.empty() && word.spelt->family.empty();
+    if (adverb) {
+      clause_.pieces.push_back({&word, Slot::kSetting, ++phrase_});
+      ++phrase_;
+      return;
+    }
     clause_.pieces.push_back({&word, slot(), phrase_, aside_ && !seen_subject_, denying_, preposition_});
     // A route has a direction.
     if (next != nullptr && next->text == "to" && Peek(2) != nullptr && Peek(2)->content() && preposition_ == Peek(-1) &&
@@ -210,8 +217,10 @@ class Parser {
       return;
     }
     if (word.Is(kNegation, kNone)) Negate(word);
-    const bool whole_of_share = at_ >= 2 && Peek(-1)->text == "of" && Peek(-2)->quantity;  // "55% of all"
-    if (word.Is(kEvery) && !whole_of_share) {
+    // Neither "55% of all requests" nor "every 5 minutes" is a claim about each.
+    const bool measures = (at_ >= 2 && Peek(-1)->text == "of" && Peek(-2)->quantity) ||
+                          (Peek(1) != nullptr && Peek(1)->quantity && !Peek(1)->quantity->amount.unit.empty());
+    if (word.Is(kEvery) && !measures) {
       const bool not_all = clause_.negation != nullptr && clause_.quantifier == Quantifier::kDenied;
       if (clause_.quantifier != Quantifier::kSome && (slot() != Slot::kSetting || clause_.negation == nullptr))
         clause_.quantifier = not_all ? Quantifier::kSome : Quantifier::kEvery;
@@ -263,6 +272,7 @@ class Parser {
   void TakePreposition(const Word& word) {
     if (word.text == "of") return;
     preposition_ = &word;
+    if (word.Is(kContrast)) clause_.pieces.push_back({&word, Slot::kSetting, phrase_});
     if (aside_ == Slot::kExcepted) return;
     // What a verb needs is its object, even behind a preposition: "depends on X", "is read by Y".
     const bool needed =
@@ -341,9 +351,10 @@ Sort SortOf(const Clause& clause, size_t at, Predication predication) {
   const bool idle = predication == Predication::kTruth
                         ? word.meaning == "true" || word.meaning == "exist" || (word.Is(kLinkingVerb) && as_verb)
                         : word.Is(kVague) || (word.Is(kLightVerb, kReportingVerb, kSettingVerb) && as_verb);
-  const bool adverb = word.text.size() > 6 && word.text.ends_with("ly") && !word.verbal() &&
-                      word.stemmed->canonical.empty() && word.spelt->family.empty();
-  if (idle || adverb) return Sort::kVague;
+  if (idle) return Sort::kVague;
+  const bool with =
+      piece.preposition != nullptr && (piece.preposition->text == "with" || piece.preposition->text == "under");
+  if (piece.slot == Slot::kSetting && (with || word.Is(kEnvironment))) return Sort::kCircumstance;
   // Beside a name, "table" only says what sort of thing is named.
   const auto named = [&](size_t other) {
     return other < clause.pieces.size() && clause.pieces[other].phrase == piece.phrase &&

@@ -19,7 +19,7 @@ std::string_view BuiltInVocabularyText();
 namespace {
 
 // In the order of WordClass.
-constexpr std::array<std::string_view, 46> kClassSections = {"fillers",
+constexpr std::array<std::string_view, 47> kClassSections = {"fillers",
                                                              "determiners",
                                                              "indefinites",
                                                              "pronouns",
@@ -62,6 +62,7 @@ constexpr std::array<std::string_view, 46> kClassSections = {"fillers",
                                                              "numbered",
                                                              "pinning",
                                                              "hearsay",
+                                                             "environments",
                                                              "attributes",
                                                              "exact attributes",
                                                              "outcomes"};

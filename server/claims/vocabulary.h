@@ -62,6 +62,7 @@ enum class WordClass : uint8_t {
   kNumbered,
   kPinning,
   kHearsay,
+  kEnvironment,
   kAttribute,
   kExactAttribute,
   kOutcome,

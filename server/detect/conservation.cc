@@ -42,9 +42,14 @@ Amount Tight(Amount amount) {
   return amount;
 }
 
-bool HasOutcome(const Item& item) {
-  return std::ranges::count(item.topic->terms, Term::Sort::kOutcome, &Term::sort) > 0;
+// The last, since "the failed requests timed out" is of those that timed out.
+std::string_view Outcome(const Item& item) {
+  const auto& terms = item.topic->terms;
+  const auto found =
+      std::find_if(terms.rbegin(), terms.rend(), [](const Term& term) { return term.sort == Term::Sort::kOutcome; });
+  return found == terms.rend() ? std::string_view() : found->word;
 }
+bool HasOutcome(const Item& item) { return !Outcome(item).empty(); }
 bool UsedOrFree(const Item& item) { return item.topic->statistic == kUsed || item.topic->statistic == kFree; }
 bool Whole(const Item& item) {
   return item.topic->statistic == kTotal || item.topic->statistic == kSum || item.topic->statistic == kLimit;
@@ -231,8 +236,10 @@ class Ledger {
       return UsedOrFree(item) && (&item == &first || item.topic->statistic != first.topic->statistic);
     });
     consider([&](const Item& item) {
-      return HasOutcome(item) && item.amount->unit.empty() && !Measure(*item.topic, *first.topic).first.qualifiers &&
-             (&item == &first || !Siblings(item, first));
+      const auto same_outcome = [&](const Item* other) { return Outcome(*other) == Outcome(item); };
+      return HasOutcome(item) && item.amount->unit.empty() &&
+             Measure(*item.topic, *first.topic).first.qualifiers == 0 &&
+             *std::ranges::find_if(parts, same_outcome) == &item;
     });
     consider([&](const Item& item) { return stated && !item.topic->written && item.belief() == first.belief(); });
     consider(

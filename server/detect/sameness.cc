@@ -21,7 +21,7 @@ using graph::Kind;
 constexpr double kBothStatistics = 1;
 constexpr double kBothOfOneFamily = 0.7;
 // A statement that is merely true or false has no value to vouch for it, and gets less latitude.
-constexpr double kMostDoubtOfTruth = 0.4;
+constexpr double kMostDoubtOfTruth = 0.3;
 constexpr double kLeastSharedByTruths = 2;
 
 bool Tests(const Stance& stance) { return stance.kind == Kind::kExpectation; }
