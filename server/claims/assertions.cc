@@ -49,7 +49,7 @@ int Prominence(const Figure& figure, const Clause& clause) {
         clause, [](const Word& word) { return Marks(word, Statistic::kStart) || Marks(word, Statistic::kEnd); });
     const bool stated =
         figure.after_verb && (when ? !Under(figure, "from") : figure.preposition == nullptr && VerbIs(clause, kCopula));
-    return stated && quantity.amount.unit == kTimeOfDay ? 1 : 0;
+    return stated && !quantity.amount.unit.empty() ? (quantity.amount.unit == kTimeOfDay ? 2 : 1) : 0;
   }
   if ((figure.key != nullptr && ManyValued(clause)) || Incidental(figure, clause)) return 0;
   if (!figure.after_verb && clause.verb != nullptr && figure.counted == nullptr && figure.word > clause.words.data() &&
@@ -94,7 +94,10 @@ bool MeansVersion(const Figure& figure, const Clause& clause) {
     return true;
   const Word* key = figure.key;
   return key != nullptr && key + 1 == figure.word &&
-         (!quantity.amount.exact || (quantity.bound_follows && figure.counted == nullptr)) &&
+         (!quantity.amount.exact ||
+          ((quantity.bound_follows ||
+            (key->capital && key > clause.words.data() && (key[-1].meaning == "run" || key[-1].meaning == "use"))) &&
+           figure.counted == nullptr)) &&
          !key->Is(kAttribute, kExactAttribute) && Marks(*key, Statistic::kNone) && !key->Is(kVague) &&
          (key->ending == Word::Ending::kNone || quantity.bound_follows) && key->unit == nullptr &&
          (key->capital || key->parts.empty());
@@ -152,8 +155,8 @@ std::vector<Draft> Extremes(const Topic& topic, const Quantity& range, const Wor
 
 // Some statistics make sense only of some numbers: "finished in 2 s" is no time of ending.
 void FitStatistic(const Amount& amount, bool after_at, Topic& topic) {
-  const bool place =
-      after_at || amount.unit == kTimeOfDay || (amount.exact && amount.unit.empty() && amount.noun.empty());
+  const bool place = after_at || amount.unit == kTimeOfDay || amount.unit == kDate ||
+                     (amount.exact && amount.unit.empty() && amount.noun.empty());
   const bool timing = topic.statistic == Statistic::kStart || topic.statistic == Statistic::kEnd;
   const bool fraction = amount.unit.empty() && (amount.percent || !amount.exact);
   if ((timing && !place) || (topic.statistic == Statistic::kFraction && !fraction) ||

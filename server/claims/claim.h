@@ -117,6 +117,7 @@ inline constexpr std::string_view kSeconds = "s";
 inline constexpr std::string_view kBytes = "B";
 inline constexpr std::string_view kVersion = "version";
 
+inline constexpr std::string_view kDate = "date";  // In days since 1970.
 inline constexpr std::string_view kTimeOfDay = "o'clock";
 
 // A number, or a range of them, in its base unit.

@@ -19,8 +19,8 @@ const Word* Neighbour(Words words, size_t at, int step) {
   for (int skipped = 0; skipped < 4; ++skipped) {
     at += step;
     if (at >= words.size()) break;
-    const bool adverb =
-        words[at].Is(kFiller) || (words[at].Is(kEvery, kSome, kNegation) && step < 0 && !words[at].Is(kDeterminer));
+    const bool adverb = words[at].Is(kFiller) || words[at].text == "never" ||
+                        (words[at].Is(kEvery, kSome, kNegation) && step < 0 && !words[at].Is(kDeterminer));
     if (!adverb) return &words[at];
   }
   return nullptr;
@@ -190,7 +190,16 @@ bool IsLabel(Words words, size_t at) {
   if (at >= 2 && noun.verbal() && (words[at - 2].Is(kObligation) || words[at - 2].text == "will")) return false;
   if (noun.Is(kAnd) && at >= 3 && words[at - 2].quantity) return words[at - 3].Is(kNumbered);  // "threads 9 and 14"
   const bool before_verb = at + 1 < words.size() && words[at + 1].Is(kCopula, kAuxiliary, kObligation);
-  if (before_verb && noun.content() && noun.ending == Ending::kNone && !noun.Is(kExactAttribute)) return true;
+  if (before_verb && noun.content() && noun.ending == Ending::kNone) return true;
+  // "Runs Chrome 120" gives a version, and "by rule 140" a label.
+  const bool ends = at + 1 == words.size() || !words[at + 1].content();
+  if (at >= 2 && ends && noun.capital && !noun.Is(kNumbered) &&
+      (words[at - 2].meaning == "run" || words[at - 2].meaning == "use"))
+    return false;
+  if (at >= 2 && ends && noun.kind == Word::Kind::kPlain && noun.content() && noun.ending == Ending::kNone &&
+      words[at - 2].Is(kPreposition) && !noun.Is(kAttribute, kExactAttribute, kVague) &&
+      noun.spelt->statistic == Statistic::kNone)
+    return true;
   if (!noun.content() || noun.possessive || noun.Is(kAttribute, kExactAttribute) ||
       noun.spelt->statistic != Statistic::kNone)
     return false;

@@ -72,6 +72,7 @@ class Parser {
     for (Piece& piece : clause_.pieces) {
       if (piece.slot == Slot::kSubject) piece.slot = Slot::kSource;
     }
+    if (words_[at_].Is(kContrast)) clause_.pieces.push_back({&words_[at_], Slot::kSource, phrase_});
     EndPhrase();
     aside_.reset();
     preposition_ = nullptr;

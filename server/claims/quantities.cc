@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <chrono>
 #include <cmath>
 #include <utility>
 
@@ -107,7 +108,16 @@ std::optional<std::pair<Numeral, size_t>> ParseNumberWords(Tokens tokens, const 
 std::optional<Quantity> ParseTime(Tokens tokens) {
   const std::string_view text = tokens[0].text;
   Quantity time{.form = Form::kTime, .spelt = std::string(text), .length = 1};
-  if (text.size() >= 10 && text[4] == '-' && text[7] == '-') return time;
+  if (text.size() >= 10 && text[4] == '-' && text[7] == '-') {
+    const auto field = [&](size_t at, size_t size) {
+      return static_cast<int>(std::clamp(ToNumber(text.substr(at, size)).value_or(0), 0.0, 9999.0));
+    };
+    const std::chrono::year_month_day date = std::chrono::year(field(0, 4)) / field(5, 2) / field(8, 2);
+    if (!date.ok() || text.size() > 10) return time;
+    const auto day = static_cast<double>(std::chrono::sys_days(date).time_since_epoch().count());
+    time.amount = {.low = day, .high = day, .unit = std::string(kDate), .exact = true};
+    return time;
+  }
   const auto fields = Split(text, ":Z");
   if (fields.size() < 2 || fields.size() > 3 || fields[0].size() > 2 || fields[1].size() != 2) return std::nullopt;
   double seconds = 0;

@@ -136,6 +136,7 @@ class Reader {
   }
 
   void ReadClauses(Words sentence) {
+    if (sentence[0].Is(kPreposition) && Hedged(sentence)) return;  // "With the fix applied, it would pass."
     for (const Words words : Clauses(sentence)) {
       if (Hedged(words)) return;  // The doubt carries on to the clauses after it.
       if (++clauses_read_ > kMostClauses) return;

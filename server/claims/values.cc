@@ -90,7 +90,9 @@ bool Commensurable(const Amount& first, const Amount& second) {
   }
   const Amount& plain = first.unit.empty() ? first : second;
   const Amount& other = first.unit.empty() ? second : first;
-  if (!plain.unit.empty() || !plain.noun.empty() || other.unit == kVersion || other.unit == kTimeOfDay) return false;
+  if (!plain.unit.empty() || !plain.noun.empty() || other.unit == kVersion || other.unit == kTimeOfDay ||
+      other.unit == kDate)
+    return false;
   // Tools print base units without saying so, as in sample_rate=44100. No other unit would come so close.
   const bool base =
       plain.single() && plain.low >= 1000 && other.single() && other.low > plain.low / 8 && other.low < plain.low * 8;

@@ -115,7 +115,8 @@ class Ledger {
       const Amount* amount =
           claim.atom() != nullptr && claim.prominent() ? std::get_if<Amount>(&claim.atom()->value) : nullptr;
       if (amount == nullptr || !amount->single() || amount->excluded || amount->low < 0 ||
-          amount->unit == claims::kTimeOfDay || items_.size() == kMostItems)
+          amount->unit == claims::kTimeOfDay || amount->unit == claims::kDate || amount->unit == claims::kVersion ||
+          claim.atom()->topic.quantifier == claims::Quantifier::kSome || items_.size() == kMostItems)
         continue;
       const bool pinned = std::ranges::any_of(claim.atom()->topic.scope, &claims::Qualifier::pins);
       if (Together(book_, {belief, &claim}, {belief_}, pinned).together())
@@ -244,6 +245,12 @@ class Ledger {
     consider([&](const Item& item) { return stated && !item.topic->written && item.belief() == first.belief(); });
     consider(
         [&](const Item& item) { return stated && !HasOutcome(item) && (&item == &first || Siblings(item, first)); });
+    // One item may be counted under several heads, but a gram or a dollar goes to one thing.
+    consider([&](const Item& item) {
+      const Overlap whole = total != nullptr && stated ? Measure(*total->topic, *item.topic) : Overlap();
+      return !item.topic->written && !item.amount->unit.empty() && item.topic->statistic == kNone &&
+             whole.shared >= 1 && whole.second.nouns > 0 && whole.second.narrowing == 0;
+    });
     return best;
   }
 

@@ -73,7 +73,8 @@ bool CoversTruth(const Stance& general, const Stance& instance, Overlap overlap)
   const bool said_in_full = own.core() + own.qualifiers + own.loose == 0 && own.settings <= (Assumed(general) ? 1 : 0);
   if (!said_in_full || overlap.shared < kLeastSharedByTruths || overlap.clash || overlap.rivals) return false;
   if (!Universal(general))
-    return own.displaced + extra.verbs + extra.narrowing == 0 && !extra.contrast && extra.all() <= overlap.shared;
+    return (own.displaced == 0 || (Assumed(general) && overlap.shared > kLeastSharedByTruths + 1)) &&
+           extra.verbs + extra.narrowing == 0 && !extra.contrast && extra.all() <= overlap.shared;
   const bool has_kind = std::ranges::none_of(general.topic().terms, [](const Term& term) {
     return term.sort == Term::Sort::kName && term.slot == Term::Slot::kSubject;
   });
