@@ -41,7 +41,7 @@ class Side {
       if (term.sort == Sort::kPart) continue;
       const double weight = Match(at);
       matched_[at] = weight > 0;
-      if (weight > 0 && term.slot == Slot::kExcepted) clash_ = true;
+      if (term.slot == Slot::kExcepted && term.sort != Sort::kVague && OtherSays(term.word, true)) clash_ = true;
       if (weight > 0 && term.sort != Sort::kVague) shared_phrases_[term.phrase] = true;
       const auto earlier = own.terms.begin() + static_cast<ptrdiff_t>(at);
       const bool repeated = std::any_of(own.terms.begin(), earlier, [&](const Term& seen) {

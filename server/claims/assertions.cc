@@ -141,7 +141,7 @@ std::vector<Draft> Extremes(const Topic& topic, const Quantity& range, const Wor
     Atom atom{topic, amount, fmt::format("= {}", top ? ends.back() : ends.front())};
     atom.topic.statistic = Statistic::kQuantile;
     atom.topic.percentile = top ? 100 : 0;
-    std::erase_if(atom.topic.terms, [](const Term& term) { return term.word == "rang"; });
+
     drafts.push_back(MakeDraft(std::move(atom), Rule::kRange, word));
   }
   // The RMS of any numbers is at most the largest of their magnitudes.
@@ -251,7 +251,8 @@ std::vector<Draft> Measurement(Clause clause, const Figure& figure, const Vocabu
   }
   if (quantity.form == Form::kRange && spans && clause.negation == nullptr && !clause.obligation &&
       topic.statistic == Statistic::kNone) {
-    return Extremes(topic, quantity, figure.word);
+    std::erase_if(clause.pieces, [](const Piece& piece) { return piece.word->meaning == "rang"; });
+    return Extremes(TopicOf(clause, Predication::kAmount), quantity, figure.word);
   }
   const Operator relation = clause.negation != nullptr ? Negation(quantity.relation) : quantity.relation;
   const Amount amount = Bounded(quantity.amount, relation);

@@ -75,7 +75,10 @@ bool ActsAsVerb(Words words, size_t at) {
         (after->ending == Ending::kPast
              ? word.Is(kSort, kNumbered)
              : after->ending == Ending::kNone && word.Is(kSort, kNumbered) && !word.Is(kLightVerb, kReportingVerb));
-    return word.verbal() ? !verb_next
+    const bool clause_next = after != nullptr && after->verbal() && after->ending == Ending::kNone &&
+                             StartsObject(Neighbour(words, after - words.data(), 1)) &&
+                             !after->Is(kNumbered, kAttribute, kVague);
+    return word.verbal() ? !verb_next && !clause_next
                          : StartsObject(after) && after->kind != Word::Kind::kQuantity && !after->Is(kEvery);
   }
   const bool plural = before->ending == Ending::kS || before->Is(kPronoun) ||

@@ -159,8 +159,11 @@ std::vector<Draft> Comparisons(const Clause& clause) {
       return Relate(words.first(at), words.subspan(at + 1), {.relation = relation}, quantity->amount.low);
     }
     const bool measured = std::ranges::any_of(clause.figures, [&](const Figure& figure) {
-      return figure.after_verb && figure.key == nullptr && figure.word + 1 != &words[at] && !figure.describes &&
-             figure.word->quantity->form != Quantity::Form::kTime;
+      return figure.after_verb && figure.key == nullptr &&
+             (figure.word + 1 != &words[at] ||
+              (clause.verb != nullptr && (clause.verb->meaning == "take" || clause.verb->meaning == "last") &&
+               words[at].Is(kPreposition))) &&
+             !figure.describes && figure.word->quantity->form != Quantity::Form::kTime;
     });
     if (!words[at].spelt->comparative || measured) continue;
     if (auto drafts = ByComparative(words, at); !drafts.empty()) return drafts;

@@ -40,6 +40,7 @@ class Parser {
       }
     }
     if (passive_) SwapSubjectAndObject();
+    QualifyRoute();
     return std::move(clause_);
   }
 
@@ -145,11 +146,6 @@ class Parser {
       return;
     }
     clause_.pieces.push_back({&word, slot(), phrase_, aside_ && !seen_subject_, denying_, preposition_});
-    // A route has a direction.
-    if (next != nullptr && next->text == "to" && Peek(2) != nullptr && Peek(2)->content() && preposition_ == Peek(-1) &&
-        preposition_ != nullptr && preposition_->text == "from" && word.spelt->family.empty()) {
-      clause_.scope.push_back({"from", word.meaning});
-    }
     if (!aside_) (main_ == Slot::kSubject ? seen_subject_ : seen_object_) = true;
     if (counting_ && word.spelt->statistic == Statistic::kNone) {
       clause_.figures.back().counted = &word;
@@ -290,6 +286,19 @@ class Parser {
     denying_ = false;
   }
 
+  // From A to B is not from B to A.
+  void QualifyRoute() {
+    const auto after = [&](std::string_view preposition) {
+      return std::ranges::find_if(clause_.pieces, [&](const Piece& piece) {
+        return piece.preposition != nullptr && piece.preposition->text == preposition &&
+               piece.word->spelt->family.empty() && !piece.word->Is(kContrast);
+      });
+    };
+    const auto from = after("from");
+    if (from < after("to") && after("to") != clause_.pieces.end())
+      clause_.scope.push_back({"from", from->word->meaning});
+  }
+
   void SwapSubjectAndObject() {
     if (std::ranges::none_of(words_, [](const Word& word) { return word.text == "by"; })) return;
     for (Piece& piece : clause_.pieces) {
@@ -340,6 +349,10 @@ Sort SortOf(const Clause& clause, size_t at, Predication predication) {
   const Word& word = *piece.word;
   if (word.kind == Word::Kind::kName) return Sort::kName;
   if (word.quantity) return Sort::kName;
+  if (word.Is(kExtent) && std::ranges::any_of(clause.figures, [&](const Figure& figure) {
+        return figure.word + 1 == &word || (figure.counted != nullptr && figure.counted + 1 == &word);
+      }))
+    return Sort::kVague;
   if ((word.Is(kContrast) && (piece.slot != Slot::kVerb || word.text != "last")) ||
       (word.Is(kHearsay) && piece.slot == Slot::kSource))
     return Sort::kContrast;
@@ -400,7 +413,8 @@ void Inherit(const Clause& earlier, bool setting_only, Clause& clause) {
       (!has_verb && clause.negation != nullptr);
   const bool measures_own = has_verb || std::ranges::any_of(clause.pieces, Measures);
   for (Piece piece : earlier.pieces) {
-    const bool measure = (Measures(piece) && measures_own) || piece.word->Is(kOutcome);
+    const bool measure =
+        (Measures(piece) && measures_own && piece.word->ending != Ending::kS) || piece.word->Is(kOutcome);
     const bool labels_figure = earlier.verb == nullptr && !earlier.figures.empty() &&
                                piece.word > earlier.figures[0].word && !clause.pieces.empty() &&
                                earlier.figures[0].after_verb;

@@ -358,6 +358,9 @@ std::optional<Quantity> ReadNumber(Tokens tokens, const Vocabulary& vocabulary) 
   const std::string_view text = tokens[0].text;
   if (tokens[0].kind == Token::Kind::kNumeric) {
     if (auto time = ParseTime(tokens)) return time;
+    if ((Word(tokens, 1) == "x" || Word(tokens, 1) == "×") && ToNumber(text) && ToNumber(Word(tokens, 2))) {
+      return Quantity{.form = Form::kTuple, .spelt = fmt::format("{}x{}", text, tokens[2].text), .length = 3};
+    }
     if (const auto numeral = ParseNumeral(text)) {
       if (numeral->suffix.size() > 1 && numeral->suffix[0] == 'x' &&
           text.find_first_not_of("0123456789x") == std::string_view::npos) {

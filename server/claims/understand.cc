@@ -165,7 +165,9 @@ class Reader {
   std::vector<Atom> Atoms(Words words) const {
     std::vector<Atom> atoms;
     for (const Words clause : Clauses(words)) {
-      std::vector<Draft> drafts = Assertions(Parse(clause), vocabulary_);
+      Clause parsed = Parse(clause);
+      parsed.pronoun = false;  // In a rule, "it" is whatever the rule is applied to.
+      std::vector<Draft> drafts = Assertions(std::move(parsed), vocabulary_);
       if (drafts.empty() || !drafts[0].claim.prominent()) return {};
       atoms.push_back(*drafts[0].claim.atom());
     }

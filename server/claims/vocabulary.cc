@@ -19,7 +19,7 @@ std::string_view BuiltInVocabularyText();
 namespace {
 
 // In the order of WordClass.
-constexpr std::array<std::string_view, 47> kClassSections = {"fillers",
+constexpr std::array<std::string_view, 48> kClassSections = {"fillers",
                                                              "determiners",
                                                              "indefinites",
                                                              "pronouns",
@@ -58,6 +58,7 @@ constexpr std::array<std::string_view, 47> kClassSections = {"fillers",
                                                              "changing verbs",
                                                              "inspections",
                                                              "vague",
+                                                             "extents",
                                                              "sorts",
                                                              "numbered",
                                                              "pinning",
@@ -344,7 +345,8 @@ const Unit* Vocabulary::FindUnit(std::string_view text, bool attached) const {
   if (const Unit* unit = Find(units_, text)) return unit;
   const std::string folded = Fold(text);
   if (const Unit* unit = Find(folded_units_, folded)) return unit;
-  if (folded.size() <= 2 || !folded.ends_with('s')) return nullptr;
+  // "has" is no plural of "ha".
+  if (folded.size() <= 3 || !folded.ends_with('s')) return nullptr;
   return Find(folded_units_, std::string_view(folded).substr(0, folded.size() - 1));
 }
 

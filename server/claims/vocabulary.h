@@ -58,6 +58,7 @@ enum class WordClass : uint8_t {
   kChangingVerb,
   kInspection,
   kVague,
+  kExtent,
   kSort,
   kNumbered,
   kPinning,

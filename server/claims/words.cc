@@ -133,6 +133,13 @@ class Lexicon {
                : std::nullopt;
   }
 
+  // Which tells "May be" from "May revenue".
+  bool BeforeVerb(size_t at) const {
+    const Entry* spelt = at + 1 < tokens_.size() ? vocabulary_.FindSpelt(folded_[at + 1]) : nullptr;
+    return at == 0 && ((spelt != nullptr && (spelt->classes & Mask(kCopula, kAuxiliary, kNegation)) != 0) ||
+                       (tokens_.size() > 1 && folded_[1] == "need"));
+  }
+
   // "the vendored one" counts nothing.
   bool IsPronounOne(size_t at, const Quantity& quantity) const {
     if (folded_[at] != "one" || quantity.length > 1) return false;
@@ -174,6 +181,7 @@ class Lexicon {
       const bool acronym = length == 1 && token.text.size() > 1 && std::ranges::all_of(token.text, IsUpper) &&
                            (word.text == "can" || word.text == "it" || word.text == "am");
       if (!acronym) word.classes |= word.spelt->classes;
+      if (word.capital && word.Is(kMonth) && !BeforeVerb(at)) word.classes = Mask(kMoment);
       if (word.content()) word.classes |= word.stemmed->classes;
       word.opposite = word.stemmed->opposite;
       if (!word.stemmed->canonical.empty()) word.meaning = word.stemmed->canonical;

@@ -28,6 +28,13 @@ bool Encloses(const Atom& atom) {
          (range || atom.topic.quantifier == claims::Quantifier::kEvery);
 }
 
+// A limit of "1 GiB" was set, and is no rounding of 1.4.
+Amount Stated(const Atom& atom) {
+  Amount amount = std::get<Amount>(atom.value);
+  if (atom.topic.statistic == kLimit && !amount.approximate) amount.slack = 0;
+  return amount;
+}
+
 // The law, if any, by which `lower` cannot be above `upper`.
 std::optional<Breach> Order(const Atom& lower, const Atom& upper) {
   const Topic& low = lower.topic;
@@ -97,12 +104,13 @@ std::optional<Breach> FindBreach(const Atom& atom) {
 }
 
 std::optional<Breach> FindBreach(const Atom& one, const Atom& other, const Settings& settings) {
-  const auto* first = std::get_if<Amount>(&one.value);
-  const auto* second = std::get_if<Amount>(&other.value);
-  if (first == nullptr || second == nullptr || (one.topic.statistic == kNone && other.topic.statistic == kNone))
+  if (!std::holds_alternative<Amount>(one.value) || !std::holds_alternative<Amount>(other.value) ||
+      (one.topic.statistic == other.topic.statistic && one.topic.statistic != kQuantile))
     return std::nullopt;
-  const bool rising = Exceeds(*second, *first);
-  const bool apart = (rising || Exceeds(*first, *second)) && Compare(*first, *second) == claims::Agreement::kConflict;
+  const Amount mine = Stated(one);
+  const Amount theirs = Stated(other);
+  const bool rising = Exceeds(theirs, mine);
+  const bool apart = (rising || Exceeds(mine, theirs)) && Compare(mine, theirs) == claims::Agreement::kConflict;
   if (const auto breach = !apart ? std::nullopt : rising ? Order(other, one) : Order(one, other)) return breach;
   const auto beyond = [](const Atom& rms, const Atom& range) {
     const auto& all = std::get<Amount>(range.value);

@@ -74,10 +74,13 @@ bool Siblings(const Item& one, const Item& other) {
            }) == 1;
   }
   // Users may be in both one segment and another, so shares and verbs of their own need names to go with them.
+  const bool labelled = std::ranges::any_of(one.topic->terms, [](const Term& term) {
+    return term.sort == Term::Sort::kName && term.slot == Term::Slot::kObject;
+  });
   const bool acts = std::ranges::any_of(one.topic->terms, [](const Term& term) {
     return term.slot == Term::Slot::kVerb && term.sort == Term::Sort::kWord;
   });
-  return !one.topic->written && ((!acts && one.topic->statistic != kShare) || overlap.first.names > 0) &&
+  return !one.topic->written && ((!acts && one.topic->statistic != kShare) || (overlap.first.names > 0 && !labelled)) &&
          overlap.first.core() > 0 && overlap.second.core() > 0 && overlap.first.core() + overlap.second.core() <= 4 &&
          (overlap.first.names > 0) == (overlap.second.names > 0);
 }

@@ -82,7 +82,13 @@ class Examiner {
 
   Examination Finish(Detail detail) && {
     auto distinct = Distinct();
-    std::erase_if(distinct, [&](const auto& found) { return book_.dossier.HasContradiction(found.first); });
+    std::erase_if(distinct, [&](const auto& found) {  // An expectation's mismatch is the same one, whichever action has
+                                                      // since been put behind it.
+      const Node first = found.second->testimony[0].belief;
+      const bool mismatch = found.second->testimony.size() == 2 && book_.kind(first) == Kind::kExpectation;
+      return book_.dossier.HasContradiction(found.first) ||
+             (mismatch && book_.dossier.ShareContradiction(first, belief_));
+    });
     for (const auto& [members, conflict] : distinct) {
       Finding finding = Judge(book_, *conflict);
       if (!book_.settings.disabled[static_cast<size_t>(finding.pattern)])

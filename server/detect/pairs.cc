@@ -72,7 +72,9 @@ std::optional<Encounter> Meet(const Casebook& book, Testimony earlier, Testimony
       return std::nullopt;
     encounter.pinned = overlap.pinned;
     // A total differs from its parts by rights, so only the law counts unless the two have the same words.
-    const bool part = either_is(Statistic::kTotal) && overlap.first.core() + overlap.second.core() > 0;
+    const bool part =
+        either_is(Statistic::kTotal) &&
+        overlap.first.core() + overlap.second.core() + overlap.first.qualifiers + overlap.second.qualifiers > 0;
     if (part || (!overlap.pinned && Narrated(book, earlier.belief, later.belief)))
       encounter.agreement = Agreement::kIncomparable;
   }

@@ -71,9 +71,15 @@ bool CoversTruth(const Stance& general, const Stance& instance, Overlap overlap)
     return own.core() <= 1 && extra.verbs == 0 && Doubt(overlap, Latitude::kWide) <= 1;
 
   const bool said_in_full = own.core() + own.qualifiers + own.loose == 0 && own.settings <= (Assumed(general) ? 1 : 0);
-  if (!said_in_full || overlap.shared < kLeastSharedByTruths || overlap.clash || overlap.rivals) return false;
+  if (!said_in_full || overlap.shared + (Universal(general) && extra.names > 0 ? 0.5 : 0) < kLeastSharedByTruths ||
+      overlap.clash || overlap.rivals)
+    return false;
+  const auto has = [&](auto test) { return std::ranges::any_of(general.topic().terms, test); };
+  const bool has_name = has([](const Term& term) { return term.sort == Term::Sort::kName; });
+  const bool has_object = has([](const Term& term) { return term.slot == Term::Slot::kObject; });
   if (!Universal(general))
-    return (own.displaced == 0 || (Assumed(general) && overlap.shared > kLeastSharedByTruths + 1)) &&
+    return (own.displaced == 0 || (has_name && !has_object) ||
+            (Assumed(general) && overlap.shared > kLeastSharedByTruths + 1 && instance.claim.prominent())) &&
            extra.verbs + extra.narrowing == 0 && !extra.contrast && extra.all() <= overlap.shared;
   const bool has_kind = std::ranges::none_of(general.topic().terms, [](const Term& term) {
     return term.sort == Term::Sort::kName && term.slot == Term::Slot::kSubject;
@@ -111,7 +117,7 @@ bool CountsSomethingElse(const Stance& one, const Stance& other, const Overlap& 
     return breach->whole == &one.atom() && Universal(one) &&
            own.all() + overlap.second.all() == 0;  // A limit on each is none on all.
   // Some of the things counted are fewer than all of them.
-  const bool count = amount->exact && amount->unit.empty() && !Tests(one) && !Tests(other);
+  const bool count = (amount->exact || amount->low >= 1000) && amount->unit.empty() && !Tests(one) && !Tests(other);
   return count && (own.verbs > 0 || (own.narrowing + own.qualifiers > 0 && !General(other)));
 }
 

@@ -1,0 +1,1 @@
+forge_test(claims_test forge_claims)

@@ -1,0 +1,1 @@
+forge_test(detect_test forge_detect)

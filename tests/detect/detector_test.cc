@@ -1,0 +1,263 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <map>
+#include <string>
+
+#include "server/claims/text.h"
+#include "tests/detect/investigation.h"
+
+namespace forge::detect {
+namespace {
+
+using ::testing::Contains;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+using enum graph::Kind;
+
+// Beliefs are parted by "|". One is an observation unless it starts with "did", "expect", "assume" or "infer", and
+// rests on the one before when it ends with "^". Text in braces is a written claim.
+void Tell(Investigation& investigation, std::string_view story) {
+  const std::map<std::string_view, graph::Kind> kinds = {
+      {"did ", kAction}, {"expect ", kExpectation}, {"assume ", kAssumption}, {"infer ", kInference}};
+  for (std::string_view text : claims::Split(story, "|")) {
+    Said said;
+    for (const auto& [prefix, kind] : kinds) {
+      if (!text.starts_with(prefix)) continue;
+      said.kind = kind;
+      text.remove_prefix(prefix.size());
+    }
+    if (text.ends_with('^')) {
+      said.premises = {static_cast<Node>(investigation.graph.size() - 1)};
+      text.remove_suffix(1);
+    }
+    said.statement = text.starts_with('{') ? "noted" : text;
+    if (text.starts_with('{')) said.claims = {std::string(text.substr(1, text.rfind('}') - 1))};
+    investigation.Add(said);
+  }
+}
+
+// Such as "bounds b1 b2", for each finding.
+std::string Alarms(std::string_view story) {
+  constexpr std::array kNames = {"", "mismatch", "transitive", "bounds", "conservation", "assumption", "measurement"};
+  Investigation investigation;
+  Tell(investigation, story);
+  std::string alarms;
+  for (const Finding& finding : investigation.findings) {
+    alarms += alarms.empty() ? "" : "; ";
+    alarms += finding.severity == Severity::kLow ? "noise" : kNames.at(static_cast<size_t>(finding.pattern));
+    for (const Node belief : finding.beliefs) alarms += " b" + std::to_string(belief + 1);
+  }
+  return alarms;
+}
+
+void ExpectAlarms(const std::vector<std::pair<std::string, std::string>>& rows) {
+  for (const auto& [story, alarms] : rows) EXPECT_EQ(Alarms(story), alarms) << story;
+}
+
+TEST(Detector, NearMissesRaiseNothing) {
+  for (const char* story : {
+           "The pool has 20 connections | 12 connections are in use in the pool",
+           "p99 latency is 200 ms at 100 rps | p99 latency is 900 ms at 500 rps",
+           "The service crashes with 8 threads | The service crashes with 16 threads",
+           "The first request took 900 ms | The second request took 20 ms",
+           "The request took 900 ms before the fix | The request took 20 ms after the fix",
+           "The query takes 5 ms with the index | The query takes 900 ms",
+           "The service has 3 replicas in staging | The service has 9 replicas",
+           "The build passes locally | The build fails in CI",
+           "The job runs every 5 minutes | The job runs for 2 minutes",
+           "The API returns 200 for admins | The API returns 403 for guests",
+           "The suite has 220 tests | 9 tests failed",
+           "nginx listens on port 80 | nginx listens on port 443",
+           "The parser calls the lexer | The lexer does not call the parser",
+           "Some tests fail | `test_io` passes",
+           "The queue holds 40 jobs | The queue now holds 3 jobs",
+           "Die Schicht 2 hat 4096 Zeilen | Die Schicht 3 hat 512 Zeilen",
+           "{rms[layer=1] = 1} | {rms[layer=2] = 2} | {rms = 3}",
+           "{x = 3 barrels} | {x = 4 crates}",
+       }) {
+    EXPECT_EQ(Alarms(story), "") << story;
+  }
+}
+
+TEST(Detector, ValuesOfOneThingConflict) {
+  ExpectAlarms({
+      {"header size is 24 bytes | header size is 32 bytes", "measurement b1 b2"},
+      {"Layer 2 RMS is 1.623 | Layer 2 RMS is 1.629", "noise b1 b2"},
+      {"No tensor contains NaN | Tensor `embed` contains NaN", "measurement b1 b2"},
+      {"assume The prefix is little-endian | The prefix is big-endian", "assumption b1 b2"},
+      {"The offsets are aligned | infer The loader works^ | infer The offsets are not aligned^", "transitive b1 b3"},
+      {"Запрос занимает 30 ms | Запрос занимает 90 ms", "measurement b1 b2"},
+      {"请求耗时30ms | 请求耗时90ms", "measurement b1 b2"},
+      {"{rms[layer=*] ~= 1} | {RMS[layer=2, tensor=gate] = 1.62}", "measurement b1 b2"},
+      {"{codec in {zstd, lz4}} | {codec = gzip}", "measurement b1 b2"},
+      {"{loss = 1.4} | {loss = NaN}", "measurement b1 b2"},
+  });
+}
+
+TEST(Detector, ActionsAreHeldToWhatTheyImply) {
+  ExpectAlarms({
+      {"did Set the pool size to 50 | The pool size is 10", "mismatch b1 b2"},
+      {"The pool size is 10 | did Set the pool size to 50", ""},
+      {"did Enabled gzip on the ingress | gzip is disabled on the ingress", "mismatch b1 b2"},
+      {"did Deleted `app.lock` | `app.lock` still exists", "mismatch b1 b2"},
+      {"did Pinned numpy to 1.26.4 | numpy is 2.1.3", "mismatch b1 b2"},
+      {"did Normalized the email addresses | The RMS is 4", ""},
+      {"did Set the pool size to 50 | expect The pool size is 50^ | The pool size is 10", "mismatch b1 b2 b3"},
+  });
+}
+
+TEST(Detector, LawsOfBounds) {
+  ExpectAlarms({
+      {"{t.p50 = 900 ms} | {t.p99 = 0.35 s}", "bounds b1 b2"},
+      {"{t.mean = 5} | {t.max = 4}", "bounds b1 b2"},
+      {"{t.min = 5} | {t = 4}", "bounds b1 b2"},
+      {"{job.start = 10:42} | {job.end = 10:37}", "bounds b1 b2"},
+      {"{mem.limit = 1 GiB} | {mem.used = 1100 MiB}", "bounds b1 b2"},
+      {"{mem.limit = 1 GB} | {mem.used = 1020 MiB}", ""},
+      {"{w in [-0.5, 0.2]} | {w.rms = 0.6}", "bounds b1 b2"},
+      {"{w in [-0.5, 0.2]} | {w.rms = 0.4}", ""},
+      {"{w.rms = 1.0} | {w.max = 6}", "bounds b1 b2"},
+      {"{w.rms = 1.0} | {w.max = 4}", ""},
+      {"{w.variance = -0.1}", "bounds b1"},
+      {"{rows.count = -1}", "bounds b1"},
+      {"Token 13 has probability 1.37", "bounds b1"},
+      {"The compactor is at 380% CPU", ""},
+  });
+}
+
+TEST(Detector, PartsMustFitTheirWhole) {
+  ExpectAlarms({
+      {"The suite ran 100 tests in total | 80 tests passed | 30 tests failed", "conservation b1 b2 b3"},
+      {"The suite ran 100 tests in total | 80 tests passed | 5 tests failed", ""},
+      {"{heap.total = 8 GiB} | {heap.used = 5 GiB} | {heap.free = 4 GiB}", "conservation b1 b2 b3"},
+      {"`blue` gets 55% of the requests | `teal` gets 60% of the requests", "conservation b1 b2"},
+      {"70% of the requests came from phones | 65% of the requests were POSTs", ""},
+      {"{sum(rows[part=*]) = rows.total} | {rows.total = 10} | {rows[part=a] = 6}", ""},
+      {"{sum(rows[part=*]) = rows.total} | {rows.total = 10} | {rows[part=a] = 11}", "conservation b1 b2 b3"},
+      {"{a + b = frame.size} | {frame.size = 10} | {other = 1} | {a = 6} | {b = 3}", "conservation b1 b2 b4 b5"},
+  });
+}
+
+TEST(Detector, OrderingsAndImplications) {
+  ExpectAlarms({
+      {"{a.t > b.t} | {b.t > c.t} | {d.t > a.t} | {c.t > a.t}", "transitive b1 b2 b4"},
+      {"Triton is faster than CUTLASS | CUTLASS beats PyTorch | Triton is slower than PyTorch", "transitive b1 b2 b3"},
+      {"Triton is faster than CUTLASS on small inputs | CUTLASS is faster than Triton on large inputs", ""},
+      {"`a` started before `b` finished | `b` started before `a` finished", ""},
+      {"{draining[node=*] -> not accepting[node=*]} | {draining[node=1]} | {accepting[node=2]}", ""},
+      {"{draining -> not accepting} | {draining[node=1]} | {accepting[node=1]}", "transitive b1 b2 b3"},
+      {"{a.t > 0.5 * b.t} | {b.t = 1.0} | {a.t = 0.3}", "transitive b1 b2 b3"},
+  });
+}
+
+TEST(Detector, TimeRules) {
+  ExpectAlarms({
+      {"{x = 1} | did Patched the loader | {x = 2}", ""},
+      {"{x = 1} | did Read the loader | {x = 2}", "measurement b1 b3"},
+      {"{x[run=7] = 1} | did Patched the loader | {x[run=7] = 2}", "measurement b1 b3"},
+      {"{x[build=release] = 1} | did Patched the loader | {x[build=release] = 2}", ""},
+      {"{x.max = 1} | did Patched the loader | {x.mean = 2}", ""},
+      {"did Patched it | expect {x = 1}^ | did Patched more | {x = 2}", "mismatch b1 b2 b4"},
+      {"did Patched it | expect {x = 1}^ | {x = 1} | did Patched more | {x = 2}", ""},
+      {"{x = 2} | did Patched it | expect {x = 1}^", ""},
+      {"assume The pool size is 10 | did Restarted nginx | The pool size is 50", "assumption b1 b3"},
+      {"assume The pool size is 10 | did Raised the pool size to 50 | The pool size is 50", ""},
+      {"infer {x = 1} | did Patched it^ | {x = 2}", ""},
+      {"infer {x = 1} | did Patched it | {x = 2}", "assumption b1 b3"},
+  });
+}
+
+TEST(Detector, AChangeOutdatesOnlyWhatItAffects) {
+  Investigation investigation;
+  Tell(investigation, "The cache size is 10 MB | The pool size is 10");
+  investigation.Add({.kind = kAction, .statement = "Tuned it", .affects = {"cache"}});
+  const Examination cache = investigation.Add({.statement = "The cache size is 20 MB"});
+  ASSERT_EQ(cache.outdated.size(), 1);
+  EXPECT_THAT(cache.notes, Contains("differs from b1, which is outdated by b3"));
+  EXPECT_THAT(investigation.Add({.statement = "The pool size is 20"}).findings.at(0).beliefs, ElementsAre(1, 4));
+}
+
+TEST(Detector, ALateReportStandsWhereItWasSeen) {
+  Investigation investigation;
+  Tell(investigation, "{x = 1} | did Patched it | {x = 2}");
+  const Examination late = investigation.Add({.statement = "noted", .claims = {"x = 3"}, .observed_before = 1});
+  ASSERT_EQ(late.findings.size(), 1);
+  EXPECT_THAT(late.findings[0].beliefs, ElementsAre(0, 3));
+}
+
+TEST(Detector, WrittenClaimsOnOneNameOverruleTheProse) {
+  Investigation investigation;
+  investigation.Add({.statement = "The timeout is 30 s", .claims = {"timeout[side=client] = 30 s"}});
+  EXPECT_THAT(
+      investigation.Add({.statement = "The timeout is 60 s", .claims = {"timeout[side=server] = 60 s"}}).findings,
+      IsEmpty());
+  EXPECT_EQ(investigation.Add({.statement = "The timeout is 60 s", .claims = {"deadline = 60 s"}}).findings.size(), 1);
+}
+
+TEST(Detector, NotesSayWhatWasUnderstood) {
+  Investigation investigation;
+  Tell(investigation, "{checkout.latency = 30 s} | The endpoint is idempotent");
+  const auto notes = [&](const std::string& claim) {
+    return investigation.Add({.statement = "noted", .claims = {claim}}).notes;
+  };
+  EXPECT_THAT(notes("checkout.latency = 30000 ms"), Contains("claims checkout.latency = 30000 ms; agrees with b1"));
+  EXPECT_THAT(notes("checkout.latancy = 5 s"),
+              Contains(HasSubstr("new name, compared with nothing; did you mean checkout.latency?")));
+  EXPECT_THAT(investigation.Add({.statement = "The endpoint bills twice"}).related, ElementsAre(1));
+  EXPECT_THAT(
+      investigation.Add({.statement = "noted", .claims = {"checkout.latency = 1 s"}, .confidence = 0.4}).disagrees_with,
+      ElementsAre(2, 0));
+}
+
+TEST(Detector, AnOldBeliefIsFoundAmongThousandsThatShareItsWords) {
+  Investigation investigation;
+  Tell(investigation, "The cache timeout is 30 s");
+  for (int shard = 0; shard < 500; ++shard)
+    investigation.Add({.statement = "The cache timeout of shard " + std::to_string(shard) + " is 60 s"});
+  const Examination last = investigation.Add({.statement = "The cache timeout is 60 s"});
+  ASSERT_EQ(last.findings.size(), 1);
+  EXPECT_THAT(last.findings[0].beliefs, ElementsAre(0, 501));
+}
+
+TEST(Detector, AGroupPastTheCapIsUnknown) {
+  Investigation investigation;
+  const auto link = [&](int from, int to) {
+    return investigation.Add(
+        {.statement = "noted", .claims = {"n" + std::to_string(from) + ".t < n" + std::to_string(to) + ".t"}});
+  };
+  for (int at = 0; at < 40; ++at) link(at, at + 1);
+  const Examination last = link(40, 0);
+  EXPECT_THAT(last.findings, IsEmpty());
+  EXPECT_TRUE(last.undecided);
+}
+
+TEST(Suspects, LookPastTheMembersToThePremiseAtFault) {
+  Investigation investigation;
+  Tell(investigation,
+       "assume Orphans are flagged | did Deleted the flagged rows^ | expect {orphans = 0}^ | {orphans = 12}");
+  const Finding& finding = investigation.findings.at(0);
+  const Diagnosis diagnosis = investigation.detector.Diagnose(finding.beliefs, finding.pattern);
+  EXPECT_EQ(diagnosis.suspects.at(0).belief, 0);
+  EXPECT_THAT(diagnosis.suspects[0].reasons, Contains("b2 rests on it"));
+  EXPECT_EQ(diagnosis.suggestion.step, Suggestion::Step::kVerifyAssumption);
+}
+
+TEST(Suspects, EachKindHasItsSuggestion) {
+  using enum Suggestion::Step;
+  const std::vector<std::pair<std::string, Suggestion::Step>> rows = {
+      {"{x = 1} | {x = 2}", kReobserve},
+      {"infer {x = 1} | {x = 2}", kCheckInference},
+      {"did Patched it | expect {x = 1}^ | {x = 2}", kVerifyAction},
+      {"assume {x = 1} | assume {x = 2}", kAmbiguous}};
+  for (const auto& [story, step] : rows) {
+    Investigation investigation;
+    Tell(investigation, story);
+    const Finding& finding = investigation.findings.at(0);
+    EXPECT_EQ(investigation.detector.Diagnose(finding.beliefs, finding.pattern).suggestion.step, step) << story;
+  }
+}
+
+}  // namespace
+}  // namespace forge::detect
