@@ -19,6 +19,18 @@ using Sort = Term::Sort;
 
 constexpr size_t kMostTerms = 256;
 
+// What an unshared word counts for, where a verb or a narrowing word is 1. These were fitted on tests/corpus.
+constexpr double kNameWeight = 0.8;
+constexpr double kNounWeight = 0.7;
+constexpr double kSettingWeight = 0.4;
+constexpr double kSourceWeight = 0.1;
+constexpr double kInstanceWeight = 0.35;  // Scales the details of an instance, against a general claim.
+// How much of that each shared word makes up for.
+constexpr double kNarrowAllowance = 0.55;
+constexpr double kCoveringAllowance = 0.8;
+constexpr double kParallelAllowance = 0.9;
+constexpr double kWideHeadStart = 1;
+
 bool Opposed(std::string_view one, std::string_view other) {
   return one.size() == other.size() + 1 && one[0] == '!' && one.substr(1) == other;
 }
@@ -60,6 +72,7 @@ class Side {
   double shared() const { return shared_; }
   bool clash() const { return clash_; }
   bool pinned() const { return pinned_; }
+  bool identified() const { return identified_; }
 
   // Whether each side has its own modifier for a word that they share.
   bool Rivals(const Side& other) const {
@@ -185,6 +198,7 @@ class Side {
         other != nullptr ? other->value == qualifier.value : !qualifier.every() && OtherSays(qualifier.value, true);
     if (same) {
       shared_ += 1;
+      identified_ = true;
       pinned_ = pinned_ || qualifier.pins;
     } else if (other != nullptr) {
       shared_ += 0.5;
@@ -226,11 +240,12 @@ class Side {
   double shared_ = 0;
   bool clash_ = false;
   bool pinned_ = false;
+  bool identified_ = false;  // They share a qualifier.
 };
 
 double Weight(const Surplus& surplus) {
-  return surplus.names * 0.8 + surplus.narrowing + surplus.nouns * 0.7 + surplus.verbs + surplus.settings * 0.4 +
-         surplus.qualifiers * 0.8 + surplus.sources * 0.1;
+  return surplus.narrowing + surplus.verbs + kNameWeight * (surplus.names + surplus.qualifiers) +
+         kNounWeight * surplus.nouns + kSettingWeight * surplus.settings + kSourceWeight * surplus.sources;
 }
 
 bool Covers(const Topic& general, const Topic& specific) {
@@ -249,7 +264,11 @@ Overlap Measure(const Topic& first, const Topic& second) {
   const Side other(second, first);
   const Surplus& a = one.surplus();
   const Surplus& b = other.surplus();
-  const auto place = [](const Surplus& surplus) { return surplus.names + surplus.settings + surplus.qualifiers > 0; };
+  // A name may say where, as "on `db-1`" does. Once the two share an identifier, it only describes the same thing.
+  const bool identified = one.identified() || other.identified();
+  const auto place = [&](const Surplus& surplus) {
+    return (identified ? 0 : surplus.names) + surplus.settings + surplus.qualifiers > 0;
+  };
   const auto thing = [](const Surplus& surplus) { return surplus.names + surplus.narrowing + surplus.nouns > 0; };
   return {.shared = std::min(one.shared(), other.shared()),
           .first = a,
@@ -265,21 +284,16 @@ double Doubt(const Overlap& overlap, Latitude latitude) {
   const double first = Weight(overlap.first);
   const double second = Weight(overlap.second);
   if (first + second == 0) return 0;
-  if (overlap.rivals || overlap.shared == 0 ||
-      ((overlap.parallel || std::min(first, second) >= 0.8) && latitude != Latitude::kWide))
-    return kInfinity;
-  constexpr double kInstance = 0.35;  // What the details of an instance count for, against a general claim.
-  switch (latitude) {
-    case Latitude::kNarrow:
-      if (overlap.first.circumstances + overlap.second.circumstances > 0) return kInfinity;
-      return (first + second) / (0.55 * overlap.shared);
-    case Latitude::kCovering:
-      return (first + kInstance * second) / (0.7 * overlap.shared);
-
-    case Latitude::kWide:
-      break;
-  }
-  return (first + second) / (overlap.parallel ? 0.8 * overlap.shared : 0.6 + overlap.shared);
+  if (overlap.rivals || overlap.shared == 0) return kInfinity;
+  if (latitude == Latitude::kWide)
+    return (first + second) /
+           (overlap.parallel ? kParallelAllowance * overlap.shared : kWideHeadStart + overlap.shared);
+  if (overlap.parallel || std::min(first, second) >= kNameWeight) return kInfinity;
+  if (latitude == Latitude::kCovering)
+    return (first + kInstanceWeight * second) / (kCoveringAllowance * overlap.shared);
+  return overlap.first.circumstances + overlap.second.circumstances > 0
+             ? kInfinity
+             : (first + second) / (kNarrowAllowance * overlap.shared);
 }
 
 bool SameWrittenThing(const Topic& first, const Topic& second) {

@@ -228,7 +228,7 @@ class Parser {
     if (word.Is(kObligation)) clause_.obligation = true;
     if (word.Is(kOr)) clause_.alternatives = true;
     if (word.Is(kPronoun) && !seen_verb_ && !aside_) clause_.pronoun = true;
-    if (word.Is(kIndefinite, kDeterminer) && seen_verb_ && !seen_object_) clause_.article_after_verb = true;
+
     if (word.Is(kMoment)) clause_.scope.push_back({"when", word.text, true});
     if (word.Is(kExcept)) aside_ = Slot::kExcepted;
 
@@ -411,6 +411,7 @@ void Inherit(const Clause& earlier, bool setting_only, Clause& clause) {
       clause.pronoun || !own(Slot::kSubject) ||
       (!has_verb && starts_with_figure && (earlier.figures.empty() || earlier.figures[0].after_verb)) ||
       (!has_verb && clause.negation != nullptr);
+  std::vector<Piece> borrowed;
   const bool measures_own = has_verb || std::ranges::any_of(clause.pieces, Measures);
   for (Piece piece : earlier.pieces) {
     const bool measure =
@@ -427,8 +428,9 @@ void Inherit(const Clause& earlier, bool setting_only, Clause& clause) {
     const bool wanted =
         counted || piece.slot == Slot::kSource || piece.fronted || (!setting_only && !measure && (subject || verb));
     piece.phrase += kBorrowedPhrases;
-    if (wanted) clause.pieces.push_back(piece);
+    if (wanted) borrowed.push_back(piece);
   }
+  clause.pieces.insert(clause.pieces.begin(), borrowed.begin(), borrowed.end());
   for (const Qualifier& qualifier : earlier.scope) {
     if (std::ranges::find(clause.scope, qualifier.key, &Qualifier::key) == clause.scope.end())
       clause.scope.push_back(qualifier);

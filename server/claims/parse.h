@@ -47,7 +47,6 @@ struct Clause {
   bool obligation = false;         // "should"
   bool alternatives = false;       // "or"
   bool pronoun = false;            // Its subject is an "it" or a "they" that stands for nothing known.
-  bool article_after_verb = false;
 };
 
 Clause Parse(Words words);
