@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from forge.judge.cli import DEFAULT_MODEL, LOCAL_THRESHOLD
+from forge.judge.cli import DEFAULT_MODEL
 from forge.judge.nli import CrossEncoder
 
 pytestmark = pytest.mark.skipif(os.environ.get("FORGE_TEST_MODEL") != "1", reason="set FORGE_TEST_MODEL=1 (870 MB)")
@@ -36,7 +36,7 @@ def test_it_reports_the_conflicts_and_not_the_near_misses(client, start_judge):
 
 
 def test_its_scores_are_those_of_transformers_in_32_bits():
-    model = CrossEncoder(DEFAULT_MODEL, threshold=LOCAL_THRESHOLD)
+    model = CrossEncoder(DEFAULT_MODEL, threshold=0.5)
     filler = " ".join(f"Worker {number} finished its batch and went idle." for number in range(20))
     for premise, hypothesis, expected in [
         ("The cache is warm on every node", "One node has a cold cache", 0.9994),

@@ -18,8 +18,10 @@ from forge._text import plain
 from forge.judge.backend import Backend, JudgeError
 
 DEFAULT_MODEL = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
-LOCAL_THRESHOLD = 0.995
-ENDPOINT_THRESHOLD = 0.8
+
+# For the local model, each further candidate adds more false alarms than findings. docs/judge.md has the figures.
+LOCAL_DEFAULTS = {"model": DEFAULT_MODEL, "threshold": 0.995, "candidates": 1}
+ENDPOINT_DEFAULTS = {"threshold": 0.8, "candidates": 4}
 
 _EXAMPLES = """examples:
   forge-judge --session checkout       judge its beliefs as they come
@@ -38,6 +40,9 @@ def main() -> None:
         parser.error("give --session or --all-sessions, not both")
     if arguments.endpoint is not None and not arguments.model:
         parser.error("--endpoint needs --model, the name under which it serves the model")
+    for name, value in (LOCAL_DEFAULTS if arguments.endpoint is None else ENDPOINT_DEFAULTS).items():
+        if getattr(arguments, name) in (None, ""):
+            setattr(arguments, name, value)
     logging.basicConfig(format="forge-judge: %(message)s")
     logging.getLogger("forge").setLevel(logging.INFO)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
@@ -64,7 +69,7 @@ def _parser() -> argparse.ArgumentParser:
     add = work.add_argument
     add("--all-sessions", action="store_true", help="every session that you may read, present and future")
     add("--once", action="store_true", help="catch up, then exit")
-    add("--candidates", metavar="N", type=_within(int, 1, 100), default=4, help="pairs for each belief (default: 4)")
+    add("--candidates", metavar="N", type=_within(int, 1, 100), help=f"pairs for each belief {_default('candidates')}")
     add("--state-dir", metavar="DIR", type=Path, help="where to note progress (default: ~/.local/state/forge/judge)")
     add = work.add_mutually_exclusive_group().add_argument
     add("--from-start", action="store_true", help="go through the beliefs that were judged before, too")
@@ -75,7 +80,7 @@ def _parser() -> argparse.ArgumentParser:
         "--threshold",
         metavar="SCORE",
         type=_within(float, 0, 1),
-        help=f"the lowest score to report (default: {LOCAL_THRESHOLD}, or {ENDPOINT_THRESHOLD} with --endpoint)",
+        help=f"the lowest score to report {_default('threshold')}",
     )
     add("--threads", metavar="N", type=_within(int, 1, 256), help="for a local model (default: one a core, up to 4)")
     add("--endpoint", metavar="URL", help="send statements to this OpenAI-compatible API [key: FORGE_JUDGE_API_KEY]")
@@ -87,6 +92,10 @@ def _parser() -> argparse.ArgumentParser:
         help="how long to wait for one answer (default: 30)",
     )
     return parser
+
+
+def _default(name: str) -> str:
+    return f"(default: {LOCAL_DEFAULTS[name]}, or {ENDPOINT_DEFAULTS[name]} with --endpoint)"
 
 
 def _within(kind: type[float], lowest: float, highest: float) -> Callable[[str], float]:
@@ -139,12 +148,10 @@ def _run(arguments: argparse.Namespace) -> None:
 
 
 def _backend(arguments: argparse.Namespace, stack: ExitStack) -> Backend:
-    threshold = arguments.threshold
     if arguments.endpoint is None:
         from forge.judge.nli import CrossEncoder
 
-        threshold = LOCAL_THRESHOLD if threshold is None else threshold
-        return CrossEncoder(arguments.model or DEFAULT_MODEL, threshold=threshold, threads=arguments.threads)
+        return CrossEncoder(arguments.model, threshold=arguments.threshold, threads=arguments.threads)
 
     from forge.judge.endpoint import Endpoint
 
@@ -152,7 +159,7 @@ def _backend(arguments: argparse.Namespace, stack: ExitStack) -> Backend:
         arguments.endpoint,
         arguments.model,
         api_key=os.environ.get("FORGE_JUDGE_API_KEY", "").strip(),
-        threshold=ENDPOINT_THRESHOLD if threshold is None else threshold,
+        threshold=arguments.threshold,
         timeout=arguments.endpoint_timeout,
     )
     stack.enter_context(closing(endpoint))
