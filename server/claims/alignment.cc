@@ -28,7 +28,7 @@ constexpr double kInstanceWeight = 0.35;  // Scales the details of an instance, 
 // How much of that each shared word makes up for.
 constexpr double kNarrowAllowance = 0.55;
 constexpr double kCoveringAllowance = 0.8;
-constexpr double kParallelAllowance = 0.9;
+constexpr double kParallelAllowance = 0.8;
 constexpr double kWideHeadStart = 1;
 
 bool Opposed(std::string_view one, std::string_view other) {
@@ -55,6 +55,7 @@ class Side {
       matched_[at] = weight > 0;
       if (term.slot == Slot::kExcepted && term.sort != Sort::kVague && OtherSays(term.word, true)) clash_ = true;
       if (weight > 0 && term.sort != Sort::kVague) shared_phrases_[term.phrase] = true;
+      subject_shared_ = subject_shared_ || (weight > 0 && term.slot == Slot::kSubject);
       const auto earlier = own.terms.begin() + static_cast<ptrdiff_t>(at);
       const bool repeated = std::any_of(own.terms.begin(), earlier, [&](const Term& seen) {
         return seen.sort != Sort::kPart && seen.word == term.word;
@@ -66,6 +67,7 @@ class Side {
     for (size_t at = 0; at < size_; ++at) {
       if (Unmatched(at)) Count(own.terms[at]);
     }
+    surplus_.foreign = surplus_.subjects > 0 && !subject_shared_;
   }
 
   const Surplus& surplus() const { return surplus_; }
@@ -238,6 +240,7 @@ class Side {
   std::bitset<256> shared_phrases_;
   Surplus surplus_;
   double shared_ = 0;
+  bool subject_shared_ = false;
   bool clash_ = false;
   bool pinned_ = false;
   bool identified_ = false;  // They share a qualifier.
@@ -291,9 +294,10 @@ double Doubt(const Overlap& overlap, Latitude latitude) {
   if (overlap.parallel || std::min(first, second) >= kNameWeight) return kInfinity;
   if (latitude == Latitude::kCovering)
     return (first + kInstanceWeight * second) / (kCoveringAllowance * overlap.shared);
-  return overlap.first.circumstances + overlap.second.circumstances > 0
-             ? kInfinity
-             : (first + second) / (kNarrowAllowance * overlap.shared);
+  const bool apart = overlap.first.circumstances + overlap.second.circumstances > 0 ||
+                     (overlap.first.foreign && second >= kSettingWeight) ||
+                     (overlap.second.foreign && first >= kSettingWeight);
+  return apart ? kInfinity : (first + second) / (kNarrowAllowance * overlap.shared);
 }
 
 bool SameWrittenThing(const Topic& first, const Topic& second) {

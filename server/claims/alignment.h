@@ -20,6 +20,7 @@ struct Surplus {
   int subjects = 0;       // Of the narrowing words and the nouns, those in the subject.
   int loose = 0;          // Names that the other has only in pieces.
   int displaced = 0;      // Shared words that play another part there, such as a subject that is its setting.
+  bool foreign = false;   // It has a subject, and the other has no word of it.
   bool contrast = false;  // It has a contrasting word, or holds only under a condition.
 
   int core() const { return names + narrowing + nouns + verbs; }

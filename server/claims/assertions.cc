@@ -43,7 +43,7 @@ bool Incidental(const Figure& figure, const Clause& clause) {
 // How likely the figure is to be what the clause is about, as opposed to its circumstances. 0 rules it out.
 int Prominence(const Figure& figure, const Clause& clause) {
   const Quantity& quantity = *figure.word->quantity;
-  if (quantity.form == Form::kMultiple) return 0;
+  if (quantity.form == Form::kMultiple && figure.word != &clause.words.back()) return 0;
   if (quantity.form == Form::kTime) {
     const bool when = AnyPiece(
         clause, [](const Word& word) { return Marks(word, Statistic::kStart) || Marks(word, Statistic::kEnd); });

@@ -112,7 +112,7 @@ std::vector<Draft> ByComparative(Words words, size_t at) {
     // What stands between names the measure: "more memory than".
     for (const Word& measure : words.subspan(at + 1, right - at - 2)) {
       if (measure.Is(kVague) && equation.scale.empty())
-        equation.scale = measure.Is(kExactAttribute) && measure.meaning != "version" ? "order" : measure.meaning;
+        equation.scale = measure.Is(kExactAttribute) ? "order" : measure.meaning;
       if (measure.content() && !measure.Is(kVague)) measures.push_back(&measure);
     }
   } else if (NeedsThan(word)) {

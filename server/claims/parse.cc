@@ -205,6 +205,7 @@ class Parser {
   }
 
   void TakeGrammar(const Word& word) {
+    if (word.Is(kNegation, kNone) && at_ + 1 == verb_) aside_.reset();
     // "With no divider" and "without a key" deny only what follows them.
     const bool all_it_says =
         seen_verb_ && !seen_object_ && (clause_.verb == nullptr || clause_.verb->Is(kCopula, kLinkingVerb));
@@ -358,8 +359,9 @@ Sort SortOf(const Clause& clause, size_t at, Predication predication) {
     return Sort::kContrast;
   if (word.Is(kOutcome) && word.ending != Ending::kIng) return Sort::kOutcome;
   if (word.opposite != piece.negated) return Sort::kWord;
-  const bool adjective =
-      word.text == "left" && at + 1 < clause.pieces.size() && clause.pieces[at + 1].word == &word + 1;
+  // "The left wheel" and "shipping is free" have no verbs in them.
+  const bool modifies = at + 1 < clause.pieces.size() && clause.pieces[at + 1].word == &word + 1;
+  const bool adjective = modifies ? word.text == "left" : piece.slot == Slot::kSubject && word.ending == Ending::kIng;
   const bool as_verb =
       piece.slot == Slot::kVerb || ((word.ending == Ending::kPast || word.ending == Ending::kIng) && !adjective);
   const bool idle = predication == Predication::kTruth
@@ -372,7 +374,8 @@ Sort SortOf(const Clause& clause, size_t at, Predication predication) {
   // Beside a name, "table" only says what sort of thing is named.
   const auto named = [&](size_t other) {
     return other < clause.pieces.size() && clause.pieces[other].phrase == piece.phrase &&
-           clause.pieces[other].word->kind == Word::Kind::kName;
+           (clause.pieces[other].word->kind == Word::Kind::kName ||
+            (clause.pieces[other].word->capital && other < at && piece.slot == Slot::kSetting));
   };
   const bool quantified = std::ranges::find(clause.scope, word.meaning, &Qualifier::key) != clause.scope.end();
   const bool introduces = named(at + 1) && word.ending == Ending::kNone && piece.slot != Slot::kObject &&

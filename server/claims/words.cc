@@ -35,7 +35,10 @@ bool Fuses(const Entry& entry) {
 // As the last word does in "every target but".
 bool FollowsEvery(const std::vector<Word>& words) {
   const size_t size = words.size();
-  return size >= 3 && words[size - 2].content() && words[size - 3].Is(kDeterminer) && words[size - 3].Is(kEvery);
+  const auto every = [&](size_t back) {
+    return size >= back && words[size - back].Is(kDeterminer) && words[size - back].Is(kEvery);
+  };
+  return size >= 3 && words[size - 2].content() && (every(3) || (every(4) && words[size - 3].Is(kDeterminer)));
 }
 
 class Lexicon {
@@ -61,7 +64,7 @@ class Lexicon {
       if (const auto date = DayOfMonth(at)) {
         word = {.kind = Word::Kind::kPlain, .text = *date, .meaning = *date, .classes = Mask(kMoment)};
         length = 2;
-      } else if (quantity && quantity->length >= length && !IsPronounOne(at, *quantity)) {
+      } else if (quantity && quantity->length >= length && !CountsNothing(at, *quantity)) {
         length = quantity->length;
         word = {.kind = Word::Kind::kQuantity, .text = quantity->spelt, .meaning = quantity->spelt};
         word.quantity = std::move(quantity);
@@ -140,9 +143,11 @@ class Lexicon {
                        (tokens_.size() > 1 && folded_[1] == "need"));
   }
 
-  // "the vendored one" counts nothing.
-  bool IsPronounOne(size_t at, const Quantity& quantity) const {
-    if (folded_[at] != "one" || quantity.length > 1) return false;
+  // Neither "the vendored one" nor "two-tower" counts anything.
+  bool CountsNothing(size_t at, const Quantity& quantity) const {
+    if (quantity.length > 1 || tokens_[at].kind != Token::Kind::kWord) return false;
+    if (text_.substr(tokens_[at].end).starts_with('-')) return true;
+    if (folded_[at] != "one") return false;
     const auto the = [&](size_t back) {
       return at >= back && (folded_[at - back] == "the" || folded_[at - back] == "this");
     };

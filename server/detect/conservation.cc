@@ -63,6 +63,7 @@ bool Siblings(const Item& one, const Item& other) {
   };
   if (one.topic->statistic != other.topic->statistic || rest(overlap.first) + rest(overlap.second) > 0) return false;
   if (overlap.clash) {
+    if (one.topic->statistic == kShare && !one.topic->written) return false;  // Each lane has its own 100%.
     return overlap.first.all() + overlap.second.all() == 0 &&
            std::ranges::none_of(one.topic->scope,
                                 [&](const claims::Qualifier& qualifier) {

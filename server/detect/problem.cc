@@ -70,6 +70,12 @@ Topic Instantiate(Topic topic, const Scope& scope, bool any_scope) {
   return topic;
 }
 
+// "Faster" is less of a time and more of a rate, so a scale takes only the units that it was meant for.
+bool Fits(std::string_view unit, std::string_view scale) {
+  if (scale == "time") return unit == claims::kSeconds;
+  return scale == "order" && (unit == claims::kTimeOfDay || unit == claims::kDate || unit == claims::kVersion);
+}
+
 Inequality Relation(Operator relation, double constant) {
   const bool upper = relation != Operator::kGreater && relation != Operator::kAtLeast;
   const bool lower = relation != Operator::kLess && relation != Operator::kAtMost;
@@ -284,11 +290,7 @@ class Formulator {
           claim.written() && topic.written && topic.statistic == atom.topic.statistic &&
           topic.percentile == atom.topic.percentile && SameWrittenThing(atom.topic, topic) &&
           (topic.scope == atom.topic.scope || std::ranges::any_of(atom.topic.scope, &Qualifier::every));
-      // "Faster" is less of a time and more of a rate, so a scale takes only the unit that it was meant for.
-      const bool measured =
-          scale.empty() || (amount != nullptr && amount->unit == (scale == "time"    ? claims::kSeconds
-                                                                  : scale == "order" ? claims::kTimeOfDay
-                                                                                     : claims::kVersion));
+      const bool measured = scale.empty() || (amount != nullptr && Fits(amount->unit, scale));
       if (!covered && !(at == read && measured)) continue;
       if (const auto holds = Holds(at, atom.value)) Assert(member, claim, {*holds});
     }

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "server/claims/text.h"
+
 namespace forge::detect {
 namespace {
 
@@ -48,8 +50,8 @@ Overlap Reversed(Overlap overlap) {
 Overlap AsInstance(const Stance& general, Overlap overlap) {
   Surplus& own = overlap.first;
   const Surplus& instance = overlap.second;
-  const bool named =
-      instance.names + instance.qualifiers > 0 || (Assumed(general) && instance.subjects == 1 && own.nouns == 1);
+  const bool named = (instance.names + instance.qualifiers > 0 && instance.subjects == 0) ||
+                     (Assumed(general) && instance.subjects == 1 && own.nouns == 1);
   if (!Universal(general) || !named || own.subjects != 1 || own.core() != 1 || own.names > 0 ||
       (own.narrowing > 0 && (instance.narrowing > 0 || instance.names == 0 || !Assumed(general))))
     return overlap;
@@ -71,8 +73,10 @@ bool CoversTruth(const Stance& general, const Stance& instance, Overlap overlap)
     return own.core() <= 1 && extra.verbs == 0 && Doubt(overlap, Latitude::kWide) <= 1;
 
   const bool said_in_full = own.core() + own.qualifiers + own.loose == 0 && own.settings <= (Assumed(general) ? 1 : 0);
-  if (!said_in_full || overlap.shared + (Universal(general) && extra.names > 0 ? 0.5 : 0) < kLeastSharedByTruths ||
-      overlap.clash || overlap.rivals)
+  const bool another_rule = Universal(instance) && Assumed(instance) && extra.all() > 0;
+  if (!said_in_full || another_rule ||
+      overlap.shared + (Universal(general) && extra.names > 0 ? 0.5 : 0) < kLeastSharedByTruths || overlap.clash ||
+      overlap.rivals)
     return false;
   const auto has = [&](auto test) { return std::ranges::any_of(general.topic().terms, test); };
   const bool has_name = has([](const Term& term) { return term.sort == Term::Sort::kName; });
@@ -104,7 +108,8 @@ bool CountsSomethingElse(const Stance& one, const Stance& other, const Overlap& 
   const auto* amount = std::get_if<Amount>(&one.atom().value);
   const auto* against = std::get_if<Amount>(&other.atom().value);
   if (amount == nullptr || against == nullptr) return false;
-  if (amount->unit == claims::kVersion) return overlap.parallel;
+  if (amount->unit == claims::kVersion)
+    return overlap.first.narrowing + overlap.first.nouns > 0 && overlap.second.narrowing + overlap.second.nouns > 0;
   // A bare number may be a count of anything, unless it is a code or a place.
   const bool uncounted = !amount->noun.empty() && std::ranges::none_of(other.topic().terms, [&](const Term& term) {
     return term.word.ends_with(amount->noun);
@@ -112,7 +117,8 @@ bool CountsSomethingElse(const Stance& one, const Stance& other, const Overlap& 
   if (uncounted && (!against->noun.empty() || Says(other, "status") || Says(other, "offset"))) return true;
   const Surplus& own = overlap.first;
   if (breach && breach->whole == nullptr)
-    return other.topic().statistic == Statistic::kNone && own.core() > 0;  // The peak of its use is not its size.
+    return other.topic().statistic == Statistic::kNone &&
+           (amount->noun.empty() ? own.core() : own.all()) > 0;  // The peak of its use is not its size.
   if (breach)
     return breach->whole == &one.atom() && Universal(one) &&
            own.all() + overlap.second.all() == 0;  // A limit on each is none on all.
@@ -159,8 +165,11 @@ bool AboutSameThing(const Stance& earlier, const Stance& later, Overlap overlap,
   if (breach && breach->whole != nullptr) {  // A part has words of its own by rights.
     const bool whole_first = breach->whole == &earlier.atom();
     Surplus& part = whole_first ? overlap.second : overlap.first;
-    if (part.verbs > 0 && std::get<Amount>(earlier.atom().value).unit == claims::kSeconds)
-      return false;  // It may have waited longer.
+    // A job may wait for longer than it takes, and a discount makes a total less than its items.
+    const std::string& unit = std::get<Amount>(earlier.atom().value).unit;
+    const bool money = unit.size() == 3 && std::ranges::all_of(unit, claims::IsUpper);
+    if ((part.verbs > 0 && unit == claims::kSeconds) || (money && breach->whole->topic.statistic == Statistic::kTotal))
+      return false;
     part.nouns = std::min(part.nouns, 1);
     if (overlap.shared >= 1 && Says(whole_first ? later : earlier, "use")) overlap.shared += kBothStatistics;
     return Doubt(overlap, Latitude::kWide) <= 1;

@@ -65,7 +65,10 @@ bool Sets(const Casebook& book, Node action, Testimony about) {
            const auto telling = std::ranges::count_if(topic.terms, Telling);
            const auto said =
                std::ranges::count_if(topic.terms, [&](const Term& term) { return Telling(term) && Says(done, term); });
-           return said > 0 && 3 * said >= 2 * telling;
+           const bool gives_value = std::ranges::any_of(done.claims, [](const claims::Claim& claim) {
+             return claim.atom() != nullptr && claim.atom()->value.index() > 0;
+           });
+           return said > 0 && (gives_value ? 3 * said >= telling : 3 * said >= 2 * telling);
          });
 }
 
