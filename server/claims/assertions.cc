@@ -100,7 +100,7 @@ bool MeansVersion(const Figure& figure, const Clause& clause) {
            figure.counted == nullptr)) &&
          !key->Is(kAttribute, kExactAttribute) && Marks(*key, Statistic::kNone) && !key->Is(kVague) &&
          (key->ending == Word::Ending::kNone || quantity.bound_follows) && key->unit == nullptr &&
-         (key->capital || key->parts.empty());
+         (key->capital || key->parts.empty() || quantity.bound_follows);
 }
 
 Draft MakeDraft(Atom atom, Rule rule, const Word* value) { return {{.body = std::move(atom), .rule = rule}, value}; }
@@ -260,7 +260,7 @@ std::vector<Draft> Measurement(Clause clause, const Figure& figure, const Vocabu
                                ? fmt::format("{} {}", Symbol(relation), quantity.spelt)
                                : fmt::format("{}in {}", amount.excluded ? "not " : "", quantity.spelt);
   // In "one request took 47 s", the "one" says that others may differ.
-  if (clause.figures.size() > 1 && !clause.figures[0].after_verb && clause.figures[0].word->text == "1")
+  if (clause.figures.size() > 1 && clause.figures[0].word == clause.words.data() && clause.figures[0].word->text == "1")
     topic.quantifier = Quantifier::kSome;
   std::vector<Draft> drafts = {MakeDraft({topic, amount, said}, Rule::kQuantity, figure.word)};
   if (auto limit = WidthLimit(quantity, std::move(topic))) drafts.push_back(*std::move(limit));

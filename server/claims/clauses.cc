@@ -192,7 +192,12 @@ bool IsLabel(Words words, size_t at) {
   if (gap == 2) return true;
   if (at >= 2 && noun.verbal() && (words[at - 2].Is(kObligation) || words[at - 2].text == "will")) return false;
   if (noun.Is(kAnd) && at >= 3 && words[at - 2].quantity) return words[at - 3].Is(kNumbered);  // "threads 9 and 14"
-  const bool before_verb = at + 1 < words.size() && words[at + 1].Is(kCopula, kAuxiliary, kObligation);
+  const bool before_verb =
+      at + 1 < words.size() &&
+      (words[at + 1].Is(kCopula, kAuxiliary, kObligation) ||
+       (words[at + 1].Is(kReportingVerb) && words[at + 1].ending == Ending::kS && at + 2 < words.size() &&
+        !words[at + 2].Is(kPreposition) &&
+        (words[at + 2].quantity || words[at + 2].capital || words[at + 2].Is(kDeterminer, kIndefinite))));
   if (before_verb && noun.content() && noun.ending == Ending::kNone) return true;
   // "Runs Chrome 120" gives a version, and "by rule 140" a label.
   const bool ends = at + 1 == words.size() || !words[at + 1].content();

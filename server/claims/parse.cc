@@ -438,6 +438,7 @@ void Inherit(const Clause& earlier, bool setting_only, Clause& clause) {
     if (std::ranges::find(clause.scope, qualifier.key, &Qualifier::key) == clause.scope.end())
       clause.scope.push_back(qualifier);
   }
+  clause.setting_keys.insert(clause.setting_keys.end(), earlier.setting_keys.begin(), earlier.setting_keys.end());
   if (!has_verb) clause.obligation = earlier.obligation;
   clause.pronoun = setting_only || (clause.pronoun && earlier.pronoun);
 }

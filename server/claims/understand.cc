@@ -109,10 +109,13 @@ class Reader {
 
   void Read() {
     bool asserted = false;
+    bool guessed = false;
     for (const Words sentence : Sentences(words_)) {
       if (sentence.size() > kLongestSentence || clauses_read_ >= kMostClauses) continue;
       const size_t before = reading_.claims.size();
-      if (sentence.back().IsMark("?")) continue;
+      const bool explains_a_guess = guessed && sentence.data()[-1].text == "because";
+      guessed = Hedged(sentence);
+      if (sentence.back().IsMark("?") || explains_a_guess) continue;
       if (std::ranges::any_of(sentence, IsCode)) {
         asserted = true;
         continue;

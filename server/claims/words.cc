@@ -76,6 +76,9 @@ class Lexicon {
           ++length;
         }
       }
+      const bool after_determiner =
+          words.size() > 1 && (words[words.size() - 2].Is(kDeterminer) || words[words.size() - 2].possessive);
+      if (after_determiner && (word.stemmed->classes & Mask(kExtent)) != 0 && !word.content()) word.classes = 0;
       if (word.text == "but" && FollowsEvery(words)) word.classes = Mask(kExcept);
       word.begin = tokens_[at].begin;
       at += length;
