@@ -11,4 +11,3 @@ add_custom_command(
 
 forge_library(forge_claims PUBLIC absl::statusor fmt::fmt PRIVATE ICU::uc ${stemmer})
 target_sources(forge_claims PRIVATE ${embedded})
-target_compile_options(forge_claims PRIVATE -Wno-deprecated-declarations) # TEMP

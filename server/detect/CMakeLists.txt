@@ -1,3 +1,2 @@
 find_library(z3 z3 REQUIRED)
 forge_library(forge_detect PUBLIC forge_claims forge_graph PRIVATE absl::flat_hash_map absl::flat_hash_set ${z3})
-target_compile_options(forge_detect PRIVATE -Wno-deprecated-declarations) # TEMP
