@@ -4,15 +4,19 @@
 # It does nothing when they are all there, and uses sudo when it is not run as root.
 set -euo pipefail
 
+# A Node.js from elsewhere brings its own npm, and may conflict with Debian's.
+node="nodejs npm"
+! command -v npm >/dev/null || node=""
+
 declare -A groups=(
   [build]="g++ cmake ninja-build pkg-config mold libgrpc++-dev protobuf-compiler-grpc libprotobuf-dev protobuf-compiler
            libabsl-dev librocksdb-dev libicu-dev libstemmer-dev libz3-dev libcli11-dev nlohmann-json3-dev libfmt-dev
            libspdlog-dev libssl-dev prometheus-cpp-dev libcivetweb-dev zlib1g-dev libgtest-dev libgmock-dev graphviz
            fonts-dejavu-core"
-  [test]="ca-certificates curl git openssl python3-venv nodejs npm"
+  [test]="ca-certificates curl git openssl bsdutils python3-venv $node"
   [lint]="clang-format-19 clang-tidy-19"
   [fuzz]="clang-19 libclang-rt-19-dev"
-  [bench]="libbenchmark-dev etcd-server python3-venv nodejs npm"
+  [bench]="libbenchmark-dev etcd-server python3-venv $node"
 )
 
 missing=()
