@@ -9,5 +9,11 @@ add_custom_command(
   DEPENDS ${vocabulary} embed.cmake
   VERBATIM)
 
-forge_library(forge_claims PUBLIC absl::statusor fmt::fmt PRIVATE ICU::uc ${stemmer})
+forge_generate(packed ${PROJECT_SOURCE_DIR} cpp ${CMAKE_CURRENT_SOURCE_DIR}/reading.proto)
+add_library(forge_packed_reading STATIC ${packed})
+target_include_directories(forge_packed_reading SYSTEM PUBLIC ${PROJECT_BINARY_DIR}/generated)
+target_link_libraries(forge_packed_reading PUBLIC protobuf::libprotobuf)
+
+forge_library(forge_claims PUBLIC absl::inlined_vector absl::statusor fmt::fmt
+                           PRIVATE forge_packed_reading ICU::uc ${stemmer})
 target_sources(forge_claims PRIVATE ${embedded})

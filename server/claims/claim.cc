@@ -50,8 +50,8 @@ Operator Negation(Operator relation) {
   return kNegations.at(static_cast<size_t>(relation));
 }
 
-std::vector<const Topic*> Topics(const Claim& claim) {
-  std::vector<const Topic*> topics;
+TopicList Topics(const Claim& claim) {
+  TopicList topics;
   if (const Atom* atom = claim.atom()) {
     topics.push_back(&atom->topic);
   } else if (const auto* equation = std::get_if<Equation>(&claim.body)) {

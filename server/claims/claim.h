@@ -13,6 +13,8 @@
 #include <variant>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
+
 namespace forge::claims {
 
 // One word that says what a claim is about.
@@ -222,7 +224,9 @@ std::string_view RuleName(Rule rule);
 std::string_view Symbol(Operator relation);
 // The operator that holds when this one does not.
 Operator Negation(Operator relation);
+
+using TopicList = absl::InlinedVector<const Topic*, 4>;
 // Every topic that the claim mentions.
-std::vector<const Topic*> Topics(const Claim& claim);
+TopicList Topics(const Claim& claim);
 
 }  // namespace forge::claims

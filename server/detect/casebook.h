@@ -1,7 +1,6 @@
 // All that the rules may consult.
 #pragma once
 
-#include <deque>
 #include <string>
 #include <vector>
 
@@ -10,6 +9,7 @@
 #include "server/detect/dossier.h"
 #include "server/detect/finding.h"
 #include "server/detect/index.h"
+#include "server/detect/readings.h"
 #include "server/graph/graph.h"
 
 namespace forge::detect {
@@ -45,7 +45,7 @@ class Casebook {
   const graph::Graph& graph;
   const Dossier& dossier;
   Settings settings;
-  std::deque<claims::Reading> readings;
+  Readings readings;
   Index index;
   std::vector<Node> changes;  // The actions that are not read-only, ascending.
   absl::flat_hash_map<Node, Node> observed_before;

@@ -17,42 +17,48 @@ Detector::Detector(const graph::Graph& graph, const Dossier& dossier)
     : book_(std::make_unique<Casebook>(graph, dossier)) {}
 Detector::~Detector() = default;
 
+Casebook& Detector::Open() const {
+  book_->readings.Trim();
+  return *book_;
+}
+
 const Settings& Detector::settings() const { return book_->settings; }
 void Detector::set_settings(const Settings& settings) { book_->settings = settings; }
-const claims::Reading& Detector::reading(Node belief) const { return book_->readings[belief]; }
+const claims::Reading& Detector::reading(Node belief) const { return Open().readings[belief]; }
 
-void Detector::Admit(Node belief, claims::Reading reading, std::optional<Node> observed_before) {
+void Detector::Admit(Node belief, claims::Reading reading, std::string_view packed,
+                     std::optional<Node> observed_before) {
   if (observed_before) book_->observed_before[belief] = *observed_before;
   if (book_->kind(belief) == Kind::kAction && !reading.read_only) book_->changes.push_back(belief);
   book_->index.Add(belief, reading, book_->general(belief));
-  book_->readings.push_back(std::move(reading));
+  Open().readings.Append(std::move(reading), packed);
 }
 
 void Detector::RemoveLast() {
   const Node belief = book_->readings.size() - 1;
-  book_->index.Remove(belief, book_->readings.back(), book_->general(belief));
-  book_->readings.pop_back();
+  book_->index.Remove(belief, book_->readings[belief], book_->general(belief));
+  book_->readings.RemoveLast();
   book_->observed_before.erase(belief);
   if (!book_->changes.empty() && book_->changes.back() == belief) book_->changes.pop_back();
 }
 
-void Detector::Reread(Node belief, claims::Reading reading) {
-  claims::Reading& held = book_->readings[belief];
+void Detector::Reread(Node belief, claims::Reading reading, std::string_view packed) {
+  const claims::Reading& held = Open().readings[belief];
   if (book_->kind(belief) == Kind::kAction && held.read_only != reading.read_only) {
     const auto place = std::ranges::lower_bound(book_->changes, belief);
     reading.read_only ? book_->changes.erase(place) : book_->changes.insert(place, belief);
   }
   book_->index.Remove(belief, held, book_->general(belief));
-  held = std::move(reading);
-  book_->index.Add(belief, held, book_->general(belief));
+  book_->index.Add(belief, reading, book_->general(belief));
+  book_->readings.Replace(belief, std::move(reading), packed);
 }
 
 Examination Detector::Examine(Node belief, Detail detail, Budget& budget) const {
-  return detect::Examine(*book_, belief, detail, budget);
+  return detect::Examine(Open(), belief, detail, budget);
 }
 
 std::vector<Node> Detector::Downstream(Node belief) const {
-  const Casebook& book = *book_;
+  const Casebook& book = Open();
   std::vector<Node> later;
   const auto follow = [&](Node node) {
     book.index.AppendFollowers(node, book.readings[node], book.general(node), later);
@@ -75,11 +81,11 @@ std::vector<Node> Detector::Downstream(Node belief) const {
 }
 
 bool Detector::StillConflict(std::span<const Node> members, Budget& budget) const {
-  return InConflict(*book_, members, budget);
+  return InConflict(Open(), members, budget);
 }
 
 bool Detector::Mends(Node observation, std::span<const Node> members) const {
-  const Casebook& book = *book_;
+  const Casebook& book = Open();
   const Node failed = members.back();
   if (failed >= observation || book.general(observation) ||
       !ChangeBetween(book, book.moment(failed), book.moment(observation), {failed}))
@@ -102,13 +108,13 @@ Finding Detector::Classify(std::vector<Node> members, std::string description) c
   std::ranges::sort(members);
   Conflict conflict{.reason = description.empty() ? "a caller reports that they conflict" : description};
   for (const Node member : members) conflict.testimony.push_back({member});
-  Finding finding = Judge(*book_, conflict);
+  Finding finding = Judge(Open(), conflict);
   if (!description.empty()) finding.description = std::move(description);
   return finding;
 }
 
 Diagnosis Detector::Diagnose(std::span<const Node> members, Pattern pattern) const {
-  return detect::Diagnose(*book_, members, pattern);
+  return detect::Diagnose(Open(), members, pattern);
 }
 
 std::vector<Relation> Detector::FindRelated(Node belief, size_t limit, bool earlier_only, bool include_skipped) const {
@@ -123,7 +129,7 @@ std::vector<Relation> Detector::FindRelated(Node belief, size_t limit, bool earl
 }
 
 Relation Detector::Relate(Node belief, Node other) const {
-  return {other, Similarity(*book_, belief, other), Compare(*book_, belief, other)};
+  return {other, Similarity(Open(), belief, other), Compare(*book_, belief, other)};
 }
 
 std::vector<Node> Detector::Search(std::span<const std::string> words) const {

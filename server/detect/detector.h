@@ -9,6 +9,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "server/claims/reading.h"
@@ -41,12 +42,13 @@ class Detector {
   void set_settings(const Settings& settings);
 
   // Indexes the next belief, which the graph must already hold. It examines nothing, so replay can call it. For a late
-  // report, `observed_before` is the first belief recorded after the thing was seen.
-  void Admit(Node belief, claims::Reading reading, std::optional<Node> observed_before);
+  // report, `observed_before` is the first belief recorded after the thing was seen. `packed` is Pack(reading).
+  void Admit(Node belief, claims::Reading reading, std::string_view packed, std::optional<Node> observed_before);
   // Undoes the last Admit.
   void RemoveLast();
   // Puts a new reading in the place of a belief's old one.
-  void Reread(Node belief, claims::Reading reading);
+  void Reread(Node belief, claims::Reading reading, std::string_view packed);
+  // Valid until the next call of the detector.
   const claims::Reading& reading(Node belief) const;
 
   // Compares an admitted belief with those recorded before it. Findings leave out the sets that already have a
@@ -83,6 +85,9 @@ class Detector {
   bool ChangedSince(Node belief) const;
 
  private:
+  // The casebook, for a call that consults readings. None is in use between calls, so they are trimmed here.
+  Casebook& Open() const;
+
   std::unique_ptr<Casebook> book_;
 };
 

@@ -22,7 +22,7 @@ bool Linked(const claims::Reading& one, const claims::Reading& other) {
       if ((!Relates(first) && !Relates(second)) || !first.prominent() || !second.prominent() ||
           first.written() != second.written())
         continue;
-      const std::vector<const Topic*> topics = Topics(second);
+      const claims::TopicList topics = Topics(second);
       for (const Topic* topic : Topics(first)) {
         if (std::ranges::any_of(topics, [&](const Topic* twin) { return MayShareVariable(*topic, *twin); }))
           return true;

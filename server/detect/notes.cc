@@ -45,7 +45,7 @@ bool Resembles(const Topic& one, const Topic& other) {
 std::string CloseName(const Casebook& book, const Topic& topic, std::span<const Node> neighbours) {
   for (const Node neighbour : neighbours) {
     for (const Claim& claim : book.readings[neighbour].claims) {
-      for (const Topic* known : claim.written() ? Topics(claim) : std::vector<const Topic*>()) {
+      for (const Topic* known : claim.written() ? Topics(claim) : claims::TopicList()) {
         if (Resembles(topic, *known))
           return Print(Topic{.name = known->name, .statistic = known->statistic, .percentile = known->percentile});
       }
@@ -77,7 +77,7 @@ ClaimNote NoteOn(const Casebook& book, Testimony own, std::span<const Node> neig
     note.rule = RuleName(claim.rule);
     return note;
   }
-  const std::vector<const Topic*> topics = Topics(claim);
+  const claims::TopicList topics = Topics(claim);
   const auto fresh =
       std::ranges::find_if(topics, [&](const Topic* topic) { return !book.index.KnowsName(*topic, own.belief); });
   note.new_name = fresh != topics.end();

@@ -1,5 +1,4 @@
-forge_generate(records ${PROJECT_SOURCE_DIR} cpp
-  ${CMAKE_CURRENT_SOURCE_DIR}/record.proto ${CMAKE_CURRENT_SOURCE_DIR}/reading.proto)
+forge_generate(records ${PROJECT_SOURCE_DIR} cpp ${CMAKE_CURRENT_SOURCE_DIR}/record.proto)
 add_library(forge_records STATIC ${records})
 target_link_libraries(forge_records PUBLIC forge_proto)
 

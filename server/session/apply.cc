@@ -6,9 +6,9 @@
 #include <cmath>
 #include <utility>
 
+#include "server/claims/packing.h"
 #include "server/session/errors.h"
 #include "server/session/events.h"
-#include "server/session/reading_codec.h"
 #include "server/session/record.pb.h"
 #include "server/session/state.h"
 #include "server/session/text.h"
@@ -40,8 +40,8 @@ absl::StatusOr<graph::Edge> Resolve(const BeliefTable& beliefs, const v1::Depend
   return graph::Edge{.target = target, .type = static_cast<graph::EdgeType>(edge.type()), .strength = strength};
 }
 
-absl::StatusOr<claims::Reading> Decode(const log::Reading& stored) {
-  std::optional<claims::Reading> reading = DecodeReading(stored);
+absl::StatusOr<claims::Reading> Decode(std::string_view packed) {
+  std::optional<claims::Reading> reading = claims::Unpack(packed);
   FORGE_RETURN_IF_ERROR(Require(reading.has_value(), "a reading is malformed"));
   return *std::move(reading);
 }
@@ -85,7 +85,7 @@ absl::Status State::Admit(const log::BeliefAdded& addition, const Stamp& stamp) 
   const Node node = graph_.Add(static_cast<graph::Kind>(belief.kind()),
                                belief.has_confidence() ? std::optional(belief.confidence()) : std::nullopt, edges);
   graph_.SetAxiom(node, belief.axiom());
-  detector_.Admit(node, std::move(reading), observed_before);
+  detector_.Admit(node, std::move(reading), addition.reading(), observed_before);
   return absl::OkStatus();
 }
 
@@ -171,7 +171,7 @@ class State::Applier {
     }
     if (update.has_reading()) {
       FORGE_ASSIGN_OR_RETURN(claims::Reading reading, Decode(update.reading()));
-      state_.detector_.Reread(belief, std::move(reading));
+      state_.detector_.Reread(belief, std::move(reading), update.reading());
     }
     return absl::OkStatus();
   }

@@ -6,10 +6,10 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "server/claims/packing.h"
 #include "server/session/batch.h"
 #include "server/session/errors.h"
 #include "server/session/operations.h"
-#include "server/session/reading_codec.h"
 #include "server/session/text.h"
 #include "server/session/validate.h"
 #include "server/session/views.h"
@@ -215,7 +215,7 @@ absl::Status UpdateBelief(Commit& commit, const v1::UpdateBeliefRequest& request
   if (request.has_claims() && !std::ranges::equal(written, state.beliefs()[belief].details().claims)) {
     FORGE_ASSIGN_OR_RETURN(const claims::Reading reading, ReadAgain(state, belief, {written.begin(), written.end()}));
     *update.mutable_claims()->mutable_claims() = written;
-    EncodeReading(reading, update.mutable_reading());
+    update.set_reading(claims::Pack(reading));
   }
 
   if (update.has_confidence() || update.has_axiom() || update.has_claims()) {

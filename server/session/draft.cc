@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
+#include "server/claims/packing.h"
 #include "server/claims/understand.h"
 #include "server/session/errors.h"
-#include "server/session/reading_codec.h"
 #include "server/session/validate.h"
 
 namespace forge::session {
@@ -73,7 +73,7 @@ absl::StatusOr<Draft> MakeDraft(const v1::NewBelief& belief, const Limits& limit
                                     .read_only = tidy.has_read_only() ? std::optional(tidy.read_only()) : std::nullopt,
                                     .affects = {tidy.affects().begin(), tidy.affects().end()}};
   FORGE_ASSIGN_OR_RETURN(const claims::Reading reading, Read(utterance, vocabulary));
-  EncodeReading(reading, draft.addition.mutable_reading());
+  draft.addition.set_reading(claims::Pack(reading));
   draft.changes_state = kind == graph::Kind::kAction && !reading.read_only;
   return draft;
 }

@@ -4,11 +4,11 @@
 #include <cmath>
 #include <utility>
 
+#include "server/claims/packing.h"
 #include "server/session/draft.h"
 #include "server/session/errors.h"
 #include "server/session/operations.h"
 #include "server/session/paging.h"
-#include "server/session/reading_codec.h"
 #include "server/session/review.h"
 #include "server/session/text.h"
 #include "server/session/validate.h"
@@ -60,7 +60,7 @@ absl::Status ScanSession(Commit& commit, const v1::ScanSessionRequest&, v1::Scan
     if (!reading.ok() || *reading == state.detector().reading(belief)) continue;
     log::Change change;
     change.mutable_belief_updated()->set_belief_id(state.beliefs()[belief].id);
-    EncodeReading(*reading, change.mutable_belief_updated()->mutable_reading());
+    change.mutable_belief_updated()->set_reading(claims::Pack(*reading));
     commit.Apply(std::move(change));
     response->set_total_reread(response->total_reread() + 1);
   }

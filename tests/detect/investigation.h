@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "server/claims/packing.h"
 #include "server/claims/understand.h"
 #include "server/detect/detector.h"
 
@@ -38,7 +39,8 @@ class Investigation : public Dossier {
     const Node node = graph.Add(said.kind, said.confidence, edges);
     ids_.push_back("b" + std::to_string(node + 1));
     statements_.push_back(said.statement);
-    detector.Admit(node, std::move(reading), said.observed_before);
+    const std::string packed = Pack(reading);
+    detector.Admit(node, std::move(reading), packed, said.observed_before);
     Examination examination = Examine(node);
     findings.insert(findings.end(), examination.findings.begin(), examination.findings.end());
     return examination;

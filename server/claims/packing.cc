@@ -1,16 +1,17 @@
-#include "server/session/reading_codec.h"
+#include "server/claims/packing.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
-#include "server/session/reading.pb.h"
+#include "google/protobuf/arena.h"
+#include "server/claims/reading.pb.h"
 
-namespace forge::session {
+namespace forge::claims {
 namespace {
 
 using Stored = log::Reading;
-using namespace claims;
 
 void Encode(const Topic& topic, Stored::Topic* stored) {
   stored->set_name(topic.name);
@@ -187,9 +188,22 @@ class Decoder {
   bool sound_ = true;
 };
 
+// A message that for most readings needs no allocator.
+class Scratch {
+ public:
+  Stored* get() { return stored_; }
+
+ private:
+  alignas(8) std::array<char, 8 << 10> block_;
+  google::protobuf::Arena arena_{block_.data(), block_.size()};
+  Stored* stored_ = google::protobuf::Arena::CreateMessage<Stored>(&arena_);
+};
+
 }  // namespace
 
-void EncodeReading(const Reading& reading, Stored* stored) {
+std::string Pack(const Reading& reading) {
+  Scratch scratch;
+  Stored* stored = scratch.get();
   for (const Claim& claim : reading.claims) Encode(claim, stored->add_claims());
   for (const Topic& topic : reading.affects) Encode(topic, stored->add_affects());
   stored->mutable_words()->Add(reading.words.begin(), reading.words.end());
@@ -200,9 +214,13 @@ void EncodeReading(const Reading& reading, Stored* stored) {
   stored->set_noncommittal(reading.noncommittal);
   stored->set_sequel(reading.sequel);
   stored->set_read_only(reading.read_only);
+  return stored->SerializeAsString();
 }
 
-std::optional<Reading> DecodeReading(const Stored& stored) {
+std::optional<Reading> Unpack(std::string_view packed) {
+  Scratch scratch;
+  Stored& stored = *scratch.get();
+  if (!stored.ParseFromArray(packed.data(), static_cast<int>(packed.size()))) return std::nullopt;
   Decoder decoder;
   Reading reading{
       .claims = decoder.Each<Claim>(stored.claims()),
@@ -215,4 +233,4 @@ std::optional<Reading> DecodeReading(const Stored& stored) {
   return decoder.sound() ? std::optional(std::move(reading)) : std::nullopt;
 }
 
-}  // namespace forge::session
+}  // namespace forge::claims
