@@ -17,11 +17,20 @@ std::optional<std::filesystem::path> FolderFrom(const char* variable) {
   return value;
 }
 
+// MCP hosts and cron drop XDG_RUNTIME_DIR. Its usual value still leads to the daemon that the user's shell has.
+std::string ChooseRuntimeDir() {
+  if (const auto base = FolderFrom("XDG_RUNTIME_DIR")) return *base / "forge";
+  const std::string user = std::to_string(geteuid());
+  const std::string usual = "/run/user/" + user;
+  struct stat info{};
+  const bool usable = stat(usual.c_str(), &info) == 0 && S_ISDIR(info.st_mode) && info.st_uid == geteuid();
+  return usable ? usual + "/forge" : "/tmp/forge-" + user;
+}
+
 }  // namespace
 
 absl::StatusOr<std::filesystem::path> PrivateRuntimeDir() {
-  const auto base = FolderFrom("XDG_RUNTIME_DIR");
-  std::string folder = base ? (*base / "forge").string() : "/tmp/forge-" + std::to_string(geteuid());
+  std::string folder = ChooseRuntimeDir();
   struct stat info{};
   if ((mkdir(folder.c_str(), S_IRWXU) != 0 && errno != EEXIST) || lstat(folder.c_str(), &info) != 0) {
     return absl::ErrnoToStatus(errno, "cannot create " + folder + " (set XDG_RUNTIME_DIR to a folder of your own)");

@@ -8,8 +8,8 @@
 
 namespace forge::client {
 
-// $XDG_RUNTIME_DIR/forge, else /tmp/forge-UID. Creates the folder with mode 0700, and fails unless it is a real
-// folder that belongs to the user and is closed to everyone else.
+// $XDG_RUNTIME_DIR/forge, else /run/user/UID/forge if the user owns its parent, else /tmp/forge-UID. Creates it with
+// mode 0700, and fails unless it is a real folder that belongs to the user and is closed to everyone else.
 absl::StatusOr<std::filesystem::path> PrivateRuntimeDir();
 
 // "unix:" and the path of forge.sock in PrivateRuntimeDir().

@@ -1,7 +1,7 @@
 // Finds and starts the user's own daemon, by the same rules as forge-client.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { closeSync, lstatSync, mkdirSync, openSync } from "node:fs";
+import { closeSync, existsSync, lstatSync, mkdirSync, openSync, statSync } from "node:fs";
 import { createConnection } from "node:net";
 import { isAbsolute, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -35,11 +35,27 @@ export async function ensurePrivateDaemon(patienceMs: number): Promise<void> {
   }
 }
 
-function runtimeFolder(): string {
+function chooseRuntimeFolder(user: number | undefined): string {
   const base = process.env.XDG_RUNTIME_DIR ?? "";
+  if (isAbsolute(base)) return join(base, "forge");
+  // MCP hosts and cron drop the variable. Its usual value still leads to the daemon that the user's shell has.
+  const usual = `/run/user/${user}`;
+  const info = existsSync(usual) ? statSync(usual) : undefined;
+  return info?.isDirectory() && info.uid === user ? join(usual, "forge") : `/tmp/forge-${user}`;
+}
+
+function runtimeFolder(): string {
   const user = process.geteuid?.();
-  const folder = isAbsolute(base) ? join(base, "forge") : `/tmp/forge-${user}`;
-  mkdirSync(folder, { mode: 0o700, recursive: true });
+  const folder = chooseRuntimeFolder(user);
+  try {
+    mkdirSync(folder, { mode: 0o700 });
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code !== "EEXIST") {
+      const remedy = "set XDG_RUNTIME_DIR to a folder of your own";
+      throw new ForgeError("UNAVAILABLE", `cannot create ${folder} (${code}); ${remedy}`);
+    }
+  }
   const info = lstatSync(folder);
   if (!info.isDirectory() || info.uid !== user || info.mode & 0o077) {
     throw new ForgeError("PERMISSION_DENIED", `${folder} is not a private folder of yours (mode 0700); remove it`);

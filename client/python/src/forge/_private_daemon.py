@@ -10,6 +10,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
@@ -43,9 +44,20 @@ def ensure_running(program: str | os.PathLike[str] | None) -> None:
             raise UnavailableError(f"the daemon did not start; {log} ends with: {last_line}")
 
 
-def _runtime_folder() -> Path:
+def _choose_runtime_folder() -> Path:
     base = Path(os.environ.get("XDG_RUNTIME_DIR", ""))
-    folder = base / "forge" if base.is_absolute() else Path(f"/tmp/forge-{os.geteuid()}")
+    if base.is_absolute():
+        return base / "forge"
+    # MCP hosts and cron drop the variable. Its usual value still leads to the daemon that the user's shell has.
+    usual = Path(f"/run/user/{os.geteuid()}")
+    with suppress(OSError):
+        if usual.is_dir() and usual.stat().st_uid == os.geteuid():
+            return usual / "forge"
+    return Path(f"/tmp/forge-{os.geteuid()}")
+
+
+def _runtime_folder() -> Path:
+    folder = _choose_runtime_folder()
     remedy = "set XDG_RUNTIME_DIR to a folder of your own"
     try:
         folder.mkdir(mode=0o700, exist_ok=True)

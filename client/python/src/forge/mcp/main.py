@@ -2,9 +2,7 @@
 
 import argparse
 import asyncio
-import os
 from importlib.util import find_spec
-from pathlib import Path
 
 from forge import ForgeError, Options, aio
 from forge._arguments import add_connection_arguments, connection_options
@@ -21,7 +19,6 @@ def main() -> None:
     arguments = parser.parse_args()
     if find_spec("mcp") is None:
         parser.exit(2, "forge-mcp: install this package with its extra, as in: pip install './client/python[mcp]'\n")
-    _restore_runtime_folder()
     try:
         session = aio.connect(arguments.session, **(_PATIENCE | connection_options(arguments)))
     except ForgeError as error:
@@ -30,13 +27,6 @@ def main() -> None:
         asyncio.run(_serve(session))
     except KeyboardInterrupt:
         parser.exit(130)
-
-
-def _restore_runtime_folder() -> None:
-    """Hosts start a server with few variables. Without this one it would miss the daemon that the user's shell has."""
-    folder = Path(f"/run/user/{os.geteuid()}")
-    if folder.is_dir():
-        os.environ.setdefault("XDG_RUNTIME_DIR", str(folder))
 
 
 async def _serve(session: aio.Session) -> None:
