@@ -32,8 +32,20 @@ find_package(nlohmann_json CONFIG REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc)
 pkg_check_modules(grpc REQUIRED IMPORTED_TARGET GLOBAL grpc++)
 
-# Gives a target of ours its include root and its warnings.
+file(GLOB layered CONFIGURE_DEPENDS server/*/*.h server/*/*.cc storage/*.h storage/*.cc client/*.h client/*.cc
+                                    client/*/*.h client/*/*.cc)
+add_custom_command(
+  OUTPUT includes.checked
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/server/check_includes.cmake
+  COMMAND ${CMAKE_COMMAND} -E touch includes.checked
+  DEPENDS ${layered} server/check_includes.cmake
+  COMMENT "Checking the direction of includes"
+  VERBATIM)
+add_custom_target(check-includes DEPENDS includes.checked)
+
+# Gives a target of ours its include root, its warnings and the check of includes.
 function(forge_configure target)
+  add_dependencies(${target} check-includes)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                                            $<$<BOOL:${FORGE_WERROR}>:-Werror>)
