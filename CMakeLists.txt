@@ -64,6 +64,7 @@ endfunction()
 foreach(part proto storage server/graph server/claims server/detect server/render server/session server/rpc client)
   add_subdirectory(${part})
 endforeach()
+add_subdirectory(deploy)
 
 if(FORGE_BUILD_TESTS)
   enable_testing()

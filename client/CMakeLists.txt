@@ -7,6 +7,7 @@ add_library(forge_client STATIC client.cc connection.cc errors.cc private_daemon
 forge_configure(forge_client)
 target_link_libraries(forge_client PUBLIC forge_proto absl::statusor
                                    PRIVATE forge_defaults forge_grpc absl::cord absl::strings Threads::Threads)
+target_compile_features(forge_client INTERFACE cxx_std_20)
 
 add_subdirectory(input)
 add_subdirectory(cli)

@@ -17,9 +17,9 @@
 #include <utility>
 
 #include "absl/status/statusor.h"
-#include "client/errors.h"
-#include "client/methods.h"
-#include "client/options.h"
+#include "errors.h"  // These three by their bare names, since they are installed in another folder: forge/client.
+#include "methods.h"
+#include "options.h"
 
 namespace forge::client {
 

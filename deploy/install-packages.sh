@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
-# Installs the Debian 12 packages that Forge needs to build, and those of any further groups named: test, lint, fuzz,
-# bench.
-# It does nothing when they are all there, and uses sudo when it is not run as root.
+# Installs the Debian 12 packages that Forge needs to build, and those of any further groups named: package, test,
+# lint, fuzz, bench. It does nothing when they are all there, and uses sudo when it is not run as root.
 set -euo pipefail
 
 # A Node.js from elsewhere brings its own npm, and may conflict with Debian's.
@@ -13,6 +12,7 @@ declare -A groups=(
            libabsl-dev librocksdb-dev libicu-dev libstemmer-dev libz3-dev libcli11-dev nlohmann-json3-dev libfmt-dev
            libspdlog-dev libssl-dev prometheus-cpp-dev libcivetweb-dev zlib1g-dev libgtest-dev libgmock-dev graphviz
            fonts-dejavu-core"
+  [package]="dpkg-dev file"
   [test]="ca-certificates curl git openssl bsdutils python3-venv $node"
   [lint]="clang-format-19 clang-tidy-19"
   [fuzz]="clang-19 libclang-rt-19-dev"

@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 deploy/install-packages.sh
-deploy/build.sh forge-server forge-client
+deploy/build.sh installable
 deploy/story.sh build/bin build/story.png
 
 cat <<'END'

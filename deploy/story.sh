@@ -1,19 +1,43 @@
 #!/usr/bin/env bash
-# Replays the normalize_weights() story on a daemon of its own, which it stops and erases at the end.
-#
-#   story.sh [BIN_DIR [PICTURE]]
-#
-# The binaries come from BIN_DIR, or else from PATH. The picture goes to PICTURE, or else to ./story.png.
+# Installed as forge-story.
 set -euo pipefail
 
+usage="Replays the normalize_weights() story
+Usage: ${0##*/} [OPTIONS] [BIN_DIR [PICTURE]]
+
+It runs a daemon of its own, which it stops and erases at the end.
+
+Arguments:
+  BIN_DIR      Where forge-server and forge-client are; by default beside this program, or on PATH
+  PICTURE      Where the picture goes; by default story.png
+
+Options:
+  -h,--help    Print this help
+  --version    Print the version"
+
+refuse() {
+  echo "${0##*/}: $1; see ${0##*/} --help" >&2
+  exit 2
+}
+
+show_version=
+case ${1-} in
+  -h | --help) echo "$usage" && exit ;;
+  --version) show_version=yes && shift ;;
+  -*) refuse "there is no option $1" ;;
+esac
+
+here=$(dirname "$(realpath "$0")")
 bin=${1:+$1/}
+[[ $bin || ! -x $here/forge-server ]] || bin=$here/
 picture=${2:-story.png}
 for program in "${bin}forge-server" "${bin}forge-client"; do
-  command -v "$program" >/dev/null || {
-    echo "story.sh: cannot find $program; usage: story.sh [BIN_DIR [PICTURE]]" >&2
-    exit 2
-  }
+  command -v "$program" >/dev/null || refuse "cannot find $program"
 done
+if [[ $show_version ]]; then
+  "${bin}forge-client" --version | sed s/client/story/
+  exit
+fi
 
 # Not under TMPDIR, which may be too long for the path of a socket.
 scratch=$(mktemp -d /tmp/forge-story.XXXXXX)
@@ -56,7 +80,11 @@ forge belief add "Layer 2 MLP_GATE weights have RMS=1.62 and range [-1.53, 1.63]
 say "Why the alarm, and what is at stake?"
 forge reason contradiction c1 --explain
 forge belief impact b1
-forge belief visualize --output "$picture"
+if command -v dot >/dev/null; then
+  forge belief visualize --output "$picture"
+else
+  say "With Graphviz installed, there would be a picture too."
+fi
 
 say "The agent checks: the call never ran. All that rested on it falls with it."
 forge reason resolve c1 --by-retracting b1 --reason "the call was behind a disabled flag"

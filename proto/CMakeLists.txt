@@ -33,4 +33,5 @@ target_link_libraries(forge_proto PUBLIC protobuf::libprotobuf)
 list(FILTER protos INCLUDE REGEX "_service\\.proto$")
 forge_generate(stubs ${CMAKE_CURRENT_SOURCE_DIR} grpc ${protos})
 add_library(forge_grpc STATIC ${stubs})
-target_link_libraries(forge_grpc PUBLIC forge_proto PkgConfig::grpc)
+target_link_libraries(forge_grpc PUBLIC forge_proto $<BUILD_INTERFACE:PkgConfig::grpc>
+                                        $<INSTALL_INTERFACE:PkgConfig::forge_grpc>)

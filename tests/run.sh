@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-deploy/install-packages.sh test
+deploy/install-packages.sh package test
 deploy/build.sh
 ctest --preset release --parallel "$(nproc)"
 tests/clients.sh
