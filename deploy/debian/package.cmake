@@ -13,7 +13,7 @@ beliefs cannot all hold, and names the one to check first.
 This package has the daemon, its command line, the API's proto files and the
 C++ client library.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "graphviz, fonts-dejavu-core")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, fonts-dejavu-core, graphviz")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, libabsl-dev, libgrpc++-dev, libprotobuf-dev, pkg-config")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_LIST_DIR}/postinst ${CMAKE_CURRENT_LIST_DIR}/prerm)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
