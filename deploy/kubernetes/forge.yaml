@@ -1,0 +1,115 @@
+# One daemon, at forge:7411. It needs an image and the secrets forge-tls and forge-tokens; see docs/deploying.md.
+apiVersion: v1
+kind: Service
+metadata:
+  name: forge
+spec:
+  clusterIP: None
+  selector:
+    app.kubernetes.io/name: forge
+  ports:
+    - name: grpc
+      port: 7411
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  name: forge
+spec:
+  # Daemons share nothing: a second replica would hold other sessions under the same names.
+  replicas: 1
+  serviceName: forge
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: forge
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: forge
+    spec:
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 10001
+        runAsGroup: 10001
+        fsGroup: 10001
+        fsGroupChangePolicy: OnRootMismatch
+        seccompProfile:
+          type: RuntimeDefault
+      containers:
+        - name: forge
+          # No registry has it. The .invalid name keeps a cluster from pulling a stranger's image instead of yours.
+          image: registry.invalid/forge-beliefs
+          args:
+            - --data-dir=/var/lib/forge/data
+            - --listen=0.0.0.0:7411
+            - --tls-cert=/etc/forge/tls/tls.crt
+            - --tls-key=/etc/forge/tls/tls.key
+            - --tokens=/etc/forge/tokens/tokens
+            # The kubelet's probes speak no TLS, so health has a port of its own.
+            - --health-listen=0.0.0.0:7412
+            - --metrics-listen=0.0.0.0:9411
+            - --public-monitoring
+            - --log-format=json
+            # Half of the container's limit: the estimate leaves out the database and the calls in progress.
+            - --max-memory-bytes=2GiB
+          ports:
+            - name: grpc
+              containerPort: 7411
+            - name: health
+              containerPort: 7412
+            - name: metrics
+              containerPort: 9411
+          startupProbe:
+            grpc:
+              port: 7412
+              service: liveness
+            periodSeconds: 2
+            failureThreshold: 150
+          livenessProbe:
+            grpc:
+              port: 7412
+              service: liveness
+            timeoutSeconds: 5
+          readinessProbe:
+            grpc:
+              port: 7412
+            timeoutSeconds: 5
+          resources:
+            requests:
+              cpu: 250m
+              memory: 512Mi
+            limits:
+              memory: 4Gi
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          volumeMounts:
+            - name: data
+              mountPath: /var/lib/forge
+            - name: tls
+              mountPath: /etc/forge/tls
+              readOnly: true
+            - name: tokens
+              mountPath: /etc/forge/tokens
+              readOnly: true
+      volumes:
+        - name: tls
+          secret:
+            secretName: forge-tls
+            defaultMode: 0440
+        - name: tokens
+          secret:
+            secretName: forge-tokens
+            defaultMode: 0440
+  volumeClaimTemplates:
+    - metadata:
+        name: data
+      spec:
+        accessModes: [ReadWriteOnce]
+        resources:
+          requests:
+            storage: 10Gi
