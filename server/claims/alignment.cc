@@ -214,7 +214,8 @@ class Side {
   void Count(const Term& term) {
     const bool conditional = term.slot == Slot::kCondition;
     const auto met = [&](const Term& other) {
-      return other.slot == Slot::kCondition && matched_[std::min<size_t>(&other - own_.terms.data(), kMostTerms - 1)];
+      return other.slot == Slot::kCondition && other_.Find(other.word) == nullptr &&
+             matched_[std::min<size_t>(&other - own_.terms.data(), kMostTerms - 1)];
     };
     if (term.slot == Slot::kSource && term.sort != Sort::kContrast) {
       ++surplus_.sources;

@@ -112,8 +112,11 @@ bool FoldOpposites(Clause& clause) {
     Piece& piece = clause.pieces[at];
     const bool modifies = at + 1 < clause.pieces.size() && clause.pieces[at + 1].phrase == piece.phrase &&
                           clause.pieces[at + 1].word == piece.word + 1;
+    const bool classifies = piece.slot == Slot::kObject && VerbIs(clause, kCopula) && piece.word - 2 == clause.verb &&
+                            piece.word[-1].Is(kIndefinite);  // "is an invalid token"
     const bool predicate =
-        piece.slot == Slot::kVerb || (piece.preposition != nullptr && piece.preposition->text == "as" && !modifies) ||
+        piece.slot == Slot::kVerb || classifies ||
+        (piece.preposition != nullptr && piece.preposition->text == "as" && !modifies) ||
         ((piece.slot == Slot::kObject || (piece.slot == Slot::kSubject && clause.verb == nullptr)) && !modifies);
     if (!piece.word->opposite || !predicate) continue;
     piece.negated = true;
@@ -287,16 +290,48 @@ std::string FamilyByShape(std::string_view text) {
              : "";
 }
 
+// "`db-2` is the leader of the group" gives the value first, and "the" says that there is only one.
+bool FillsRole(const Word& value, const Clause& clause) {
+  const Words rest = clause.words.subspan(&value - clause.words.data() + 1);
+  if (rest.size() < 3 || !(rest[0].Is(kCopula) || rest[0].text == "as") || rest[1].text != "the") return false;
+  const auto end = std::ranges::find_if_not(rest.subspan(2), &Word::content);
+  return end[-1].ending == Word::Ending::kNone &&
+         (end[-1].Is(kAttribute) || (end[-1].content() && end != rest.end() && end->text == "of"));
+}
+
+// "The JVM's collector" and "the collector of the JVM" have one value each, whatever the noun.
+bool NamesARole(Words subject) {
+  const auto of = std::ranges::find(subject, "of", &Word::text);
+  const bool owned = of != subject.end() || std::ranges::any_of(subject, &Word::possessive);
+  return owned && of != subject.begin() && subject[0].text == "the" && of[-1].kind == Word::Kind::kPlain &&
+         of[-1].ending == Word::Ending::kNone && !of[-1].Is(kSort);
+}
+
+bool Proper(const Word& word, const Clause& clause) {
+  return word.kind == Word::Kind::kName || (word.capital && word.content() && &word != clause.words.data());
+}
+
 // The name that "X is set to `y`" gives as X's value. Two names around "is" may as well be a thing and its type.
 const Word* AssignedName(const Clause& clause) {
   const auto attribute = [](const Word& word) { return word.Is(kAttribute, kExactAttribute); };
   const bool light =
       clause.verb == nullptr || clause.verb->Is(kCopula, kAuxiliary, kLightVerb, kSettingVerb, kReportingVerb);
-  for (const Word& name : clause.words.subspan(1)) {
+  for (const Word& name : clause.words) {
+    if (Proper(name, clause) && FillsRole(name, clause)) return &name;
+    if (&name == clause.words.data()) continue;
+    if (Proper(name, clause) && &name == &clause.words.back() && &name - 1 == clause.verb && clause.verb->Is(kCopula) &&
+        NamesARole({clause.words.data(), clause.verb}))
+      return &name;
     const Word& before = (&name)[-1];
     const bool last = &name == &clause.words.back() || (&name)[1].Is(kPreposition, kFiller) || (&name)[1].IsMark(",");
     const bool simple = name.text.size() <= 40 && name.text.find_first_of(" ([{'") == std::string::npos;
-    if (name.kind != Word::Kind::kName || !last || !simple || (clause.verb != nullptr && &name < clause.verb)) continue;
+    if (name.kind != Word::Kind::kName || !simple || (clause.verb != nullptr && &name < clause.verb)) continue;
+    const bool own_phrase = std::ranges::any_of(
+        clause.pieces, [&](const Piece& piece) { return piece.word == &name && piece.slot == Slot::kObject; });
+    if (attribute(before) && !FamilyByShape(name.text).empty() && own_phrase && clause.verb != nullptr &&
+        !clause.verb->Is(kOutcome, kManyValuedVerb))
+      return &name;
+    if (!last) continue;
     if (before.IsMark("=") || before.IsMark(":")) return &name;
     if (attribute(before) && !FamilyByShape(name.text).empty() && before.meaning != "commit" &&
         (clause.verb == nullptr || !clause.verb->Is(kOutcome, kManyValuedVerb)))
@@ -306,8 +341,6 @@ const Word* AssignedName(const Clause& clause) {
       continue;
     if (before.text == "as" && name.parts.empty() && std::ranges::all_of(name.text, IsLower)) return &name;
     if (clause.verb == nullptr || !light) continue;
-    const bool own_phrase = std::ranges::any_of(
-        clause.pieces, [&](const Piece& piece) { return piece.word == &name && piece.slot == Slot::kObject; });
     const bool serial = FamilyByShape(name.text).ends_with("-") || FamilyByShape(name.text).ends_with(":");
     if (!FamilyByShape(name.text).empty() && (!serial || clause.verb->Is(kCopula)) &&
         (own_phrase || FamilyByShape(name.text) == "timezone" || before.text == "to" || before.text == "as"))
@@ -325,7 +358,7 @@ const Word* AssignedName(const Clause& clause) {
 bool SaidOfSubject(const Piece& piece, const Clause& clause) {
   const bool own = piece.word >= clause.words.data() && piece.word <= &clause.words.back();
   if (piece.word->spelt->family.empty() || piece.fronted || piece.negated || !own) return false;
-  if (piece.slot == Slot::kVerb || piece.slot == Slot::kObject) return true;
+  if (piece.slot == Slot::kVerb || piece.slot == Slot::kObject || FillsRole(*piece.word, clause)) return true;
   const bool ends_phrase = piece.word == &clause.words.back() || !piece.word[1].content();
   if (clause.verb == nullptr)
     return &piece != clause.pieces.data() &&
@@ -357,6 +390,11 @@ std::vector<Draft> Choices(const Clause& clause) {
     if (!family.empty()) topic.terms.push_back({family, Term::Sort::kVague, Slot::kObject});
     drafts.push_back(MakeDraft({std::move(topic), choice, Say(choice)}, Rule::kExclusiveValue, nullptr));
   };
+  const Word* name = clause.alternatives ? nullptr : AssignedName(clause);
+  if (name != nullptr && name->spelt->family.empty() && FillsRole(*name, clause)) {
+    add(*name, FamilyByShape(name->text));
+    return drafts;
+  }
   std::vector<std::string_view> families;
   for (const Piece& piece : clause.pieces) {
     const std::string& family = piece.word->spelt->family;
@@ -364,8 +402,7 @@ std::vector<Draft> Choices(const Clause& clause) {
     families.push_back(family);
     add(*piece.word, family);
   }
-  if (const Word* name = drafts.empty() && !clause.alternatives ? AssignedName(clause) : nullptr)
-    add(*name, FamilyByShape(name->text));
+  if (name != nullptr && drafts.empty()) add(*name, FamilyByShape(name->text));
   return drafts;
 }
 
@@ -390,6 +427,28 @@ std::optional<Draft> Moment(Clause clause) {
     return std::nullopt;
   clause.quantifier = clause.obligation ? Quantifier::kPlain : Quantifier::kSome;
   return MakeDraft({TopicOf(clause, Predication::kChoice), time.amount, "= " + time.spelt}, Rule::kExistence, nullptr);
+}
+
+// What goes to chute 6 may go to chute 9 too, so the place counts only against what should have been.
+std::optional<Draft> Destination(Clause clause) {
+  const Word& place = clause.words.back();
+  if (clause.verb == nullptr || clause.verb >= &place || clause.negation != nullptr || !clause.figures.empty() ||
+      clause.alternatives || clause.verb->Is(kCopula, kOutcome, kManyValuedVerb))
+    return std::nullopt;
+  const Words tail(clause.verb + 1, &place);
+  if (tail.empty() || tail.size() > 2 || !tail[0].Is(kPreposition) || (tail.size() == 2 && !tail[1].content()))
+    return std::nullopt;
+  Choice choice{{place.meaning}};
+  if (place.quantity && tail.size() == 2) {
+    choice.family = tail[1].meaning;
+    std::erase_if(clause.scope, [&](const Qualifier& qualifier) { return qualifier.key == choice.family; });
+  } else if (place.kind == Word::Kind::kName) {
+    choice.family = place.text.substr(0, place.text.find_first_of("0123456789"));
+    std::erase_if(clause.pieces, [&](const Piece& piece) { return piece.word == &place; });
+  }
+  if (choice.family.empty() || choice.family == place.text) return std::nullopt;
+  if (!clause.obligation && clause.quantifier == Quantifier::kPlain) clause.quantifier = Quantifier::kSome;
+  return MakeDraft({TopicOf(clause, Predication::kChoice), choice, Say(choice)}, Rule::kExistence, nullptr);
 }
 
 // A number in passing can still differ between two statements that are otherwise the same, unless it sets the scene.
@@ -442,11 +501,14 @@ std::vector<Draft> Assertions(Clause clause, const Vocabulary& vocabulary) {
   }
   if (auto trend = measured != nullptr ? Trend(whole, clause, *measured) : std::nullopt)
     drafts.push_back(*std::move(trend));
-  if (measured == nullptr && !clause.alternatives && !anonymous &&
+  const bool role =
+      !drafts.empty() && std::ranges::any_of(clause.words, [&](const Word& word) { return FillsRole(word, clause); });
+  if (measured == nullptr && !clause.alternatives && !anonymous && !role &&
       (clause.pieces.size() + clause.scope.size() > 1 || (clause.verb != nullptr && !clause.pieces.empty()))) {
     drafts.push_back(MakeDraft(Truth(whole), drafts.empty() ? Rule::kAssertion : Rule::kExistence, nullptr));
   }
   if (auto moment = measured == nullptr ? Moment(whole) : std::nullopt) drafts.push_back(*std::move(moment));
+  if (auto place = measured == nullptr ? Destination(whole) : std::nullopt) drafts.push_back(*std::move(place));
   std::ranges::move(details, std::back_inserter(drafts));
   return drafts;
 }

@@ -104,6 +104,22 @@ bool StandsAlone(Words words, bool first) {
   return HasFigure(words) && !words[0].Is(kPreposition);
 }
 
+// Whether a noun and its number belong together by what is around them: "in store 218 runs", "the turn 14 prompt".
+bool StandsInsidePhrase(const Word& before, const Word& noun, const Word& after) {
+  if (before.Is(kPreposition))
+    return after.verbal() && after.ending == Ending::kS && (after.Is(kReportingVerb) || !after.Is(kSort));
+  return before.text == "the" && noun.verbal() && after.content() && after.ending == Ending::kNone;
+}
+
+// In "add $5 and $2", the second number is no clause of its own.
+bool ContinuesList(Words sentence, size_t at) {
+  if (at < 2 || at >= sentence.size() || !sentence[at - 1].Is(kAnd)) return false;
+  const auto& first = sentence[at - 2].quantity;
+  const auto& second = sentence[at].quantity;
+  return first && second && !first->amount.unit.empty() && first->amount.unit == second->amount.unit &&
+         first->relation == second->relation && (at + 1 == sentence.size() || sentence[at + 1].Is(kPreposition));
+}
+
 }  // namespace
 
 std::vector<Words> Sentences(Words words) {
@@ -129,7 +145,7 @@ std::vector<Words> Clauses(Words sentence) {
     const Words stretch = sentence.subspan(piece, at - piece);
     const bool scene = !whole && !stretch.empty() && stretch[0].quantity && at < sentence.size() &&
                        sentence[at].IsMark(",") && !FindVerb(stretch) && FindVerb(sentence.subspan(at + 1));
-    if (!scene && StandsAlone(stretch, !whole)) {
+    if (!scene && !ContinuesList(sentence, piece) && StandsAlone(stretch, !whole)) {
       if (whole) {
         size_t end = piece;
         while (end > begin && (sentence[end - 1].IsMark(",") || sentence[end - 1].Is(kAnd, kAside))) --end;
@@ -189,7 +205,7 @@ bool IsLabel(Words words, size_t at) {
     return false;
   if (at < gap) return false;
   const Word& noun = words[at - gap];
-  if (gap == 2) return true;
+  if (gap == 2 || (words[at].possessive && noun.content())) return true;
   if (at >= 2 && noun.verbal() && (words[at - 2].Is(kObligation) || words[at - 2].text == "will")) return false;
   if (noun.Is(kAnd) && at >= 3 && words[at - 2].quantity) return words[at - 3].Is(kNumbered);  // "threads 9 and 14"
   const bool before_verb =
@@ -198,7 +214,11 @@ bool IsLabel(Words words, size_t at) {
        (words[at + 1].Is(kReportingVerb) && words[at + 1].ending == Ending::kS && at + 2 < words.size() &&
         !words[at + 2].Is(kPreposition) &&
         (words[at + 2].quantity || words[at + 2].capital || words[at + 2].Is(kDeterminer, kIndefinite))));
-  if (before_verb && noun.content() && noun.ending == Ending::kNone) return true;
+  const bool singular = noun.content() && (noun.ending == Ending::kNone || (noun.ending == Ending::kIng && at == 1));
+  if (before_verb && singular) return true;
+  const bool countable = singular && noun.kind == Word::Kind::kPlain && !noun.Is(kAttribute, kExactAttribute) &&
+                         noun.spelt->statistic == Statistic::kNone && at >= 2 && at + 1 < words.size();
+  if (countable && StandsInsidePhrase(words[at - 2], noun, words[at + 1])) return true;
   // "Runs Chrome 120" gives a version, and "by rule 140" a label.
   const bool ends = at + 1 == words.size() || !words[at + 1].content();
   if (at >= 2 && ends && noun.capital && !noun.Is(kNumbered) &&

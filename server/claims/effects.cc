@@ -110,7 +110,11 @@ std::vector<Draft> ActionEffects(Words clause, const Vocabulary& vocabulary) {
   const auto verb = std::ranges::find_if(clause, [](const Word& word) { return word.content(); });
   if (verb == clause.end() || std::ranges::any_of(clause, [](const Word& word) { return word.Is(kNegation, kNone); }))
     return {};
-  const Words rest(std::next(verb), clause.end());
+  // "And restarted" is another deed.
+  const auto next_deed = std::adjacent_find(verb, clause.end(), [&](const Word& word, const Word& next) {
+    return word.Is(kAnd) && next.ending == Word::Ending::kPast && &next == &clause.back();
+  });
+  const Words rest(std::next(verb), next_deed);
   if (verb->Is(kSettingVerb)) {
     if (auto drafts = Setting(*verb, rest, vocabulary); !drafts.empty()) return drafts;
   }

@@ -176,7 +176,7 @@ class Parser {
     }
     Figure figure{.word = &word, .preposition = preposition_, .after_verb = seen_verb_};
     if (before != nullptr && (before->text == "of" || before->IsMark("=") || before->IsMark(":"))) before = Peek(-2);
-    if (before != nullptr && before->content() && before != clause_.verb) figure.key = before;
+    if (before != nullptr && before->content() && before != clause_.verb && !before->possessive) figure.key = before;
     // In "cold start on the phone under 2 s", the number is no part of where.
     if (figure.key != nullptr && !figure.key->Is(kAttribute, kExactAttribute) && Peek(-1) == figure.key &&
         word.quantity->relation != Operator::kEqual && !word.quantity->bound_follows) {
@@ -187,6 +187,13 @@ class Parser {
     figure.of_all = Peek(-1) != nullptr && Peek(-1)->Is(kEvery) && word.quantity->amount.unit.empty();
     figure.describes = !figure.of_all && Peek(-1) != nullptr && Peek(-1)->Is(kDeterminer, kIndefinite) &&
                        next != nullptr && (next->content() || next->IsMark("-"));
+    // "The mean 2 m temperature" is a mean of temperatures.
+    if (figure.key != nullptr && figure.key == Peek(-1) && figure.key->spelt->statistic != Statistic::kNone &&
+        !seen_verb_ && Peek(-2) != nullptr && Peek(-2)->Is(kDeterminer) && !word.quantity->amount.unit.empty() &&
+        next != nullptr && next->content()) {
+      figure.key = nullptr;
+      figure.describes = true;
+    }
     clause_.figures.push_back(figure);
     if (main_ == Slot::kObject) seen_object_ = true;
     if (!figure.describes && !figure.of_all && figure.key == nullptr) EndPhrase();
@@ -214,7 +221,9 @@ class Parser {
       denying_ = true;
       return;
     }
-    if (word.Is(kNegation, kNone)) Negate(word);
+    // "Is out of stock" denies "is in stock".
+    const bool outside = word.text == "out of" && clause_.verb != nullptr && clause_.verb->Is(kCopula) && !seen_object_;
+    if (word.Is(kNegation, kNone) || outside) Negate(word);
     // Neither "55% of all requests" nor "every 5 minutes" is a claim about each.
     const bool measures = (at_ >= 2 && Peek(-1)->text == "of" && Peek(-2)->quantity) ||
                           (Peek(1) != nullptr && Peek(1)->quantity && !Peek(1)->quantity->amount.unit.empty());
@@ -228,7 +237,8 @@ class Parser {
       clause_.quantifier = Quantifier::kSome;
     if (word.Is(kObligation)) clause_.obligation = true;
     if (word.Is(kOr)) clause_.alternatives = true;
-    if (word.Is(kPronoun) && !seen_verb_ && !aside_) clause_.pronoun = true;
+    const bool stands_in = word.Is(kDeterminer) && at_ == 0 && verb_ == 1;  // "Both are lists", "this is a list".
+    if ((word.Is(kPronoun) || stands_in) && !seen_verb_ && !aside_) clause_.pronoun = true;
 
     if (word.Is(kMoment)) clause_.scope.push_back({"when", word.text, true});
     if (word.Is(kExcept)) aside_ = Slot::kExcepted;
@@ -361,9 +371,13 @@ Sort SortOf(const Clause& clause, size_t at, Predication predication) {
   if (word.opposite != piece.negated) return Sort::kWord;
   // "The left wheel" and "shipping is free" have no verbs in them.
   const bool modifies = at + 1 < clause.pieces.size() && clause.pieces[at + 1].word == &word + 1;
-  const bool adjective = modifies ? word.text == "left" : piece.slot == Slot::kSubject && word.ending == Ending::kIng;
-  const bool as_verb =
-      piece.slot == Slot::kVerb || ((word.ending == Ending::kPast || word.ending == Ending::kIng) && !adjective);
+  const bool adjective = modifies
+                             ? word.text == "left"
+                             : piece.slot == Slot::kSubject && word.ending == Ending::kIng && clause.verb != nullptr;
+  const bool by_speaker =
+      &word == clause.words.data() + 1 && (clause.words[0].text == "we" || clause.words[0].text == "i");
+  const bool as_verb = piece.slot == Slot::kVerb || by_speaker ||
+                       ((word.ending == Ending::kPast || word.ending == Ending::kIng) && !adjective);
   const bool idle = predication == Predication::kTruth
                         ? word.meaning == "true" || word.meaning == "exist" || (word.Is(kLinkingVerb) && as_verb)
                         : word.Is(kVague) || (word.Is(kLightVerb, kReportingVerb, kSettingVerb) && as_verb);
@@ -453,8 +467,12 @@ void Demote(const Figure& figure, Clause& clause) {
   std::erase_if(clause.pieces, [&](const Piece& piece) { return piece.word == key; });
   const bool plain = quantity.form == Quantity::Form::kNumber && quantity.amount.single();
   const std::string_view relation = quantity.relation == Operator::kEqual ? "" : Symbol(quantity.relation);
+  // "The three layers" are not layer 3.
+  const bool how_many = key != nullptr && key == figure.counted && !figure.after_verb &&
+                        figure.preposition == nullptr && key->ending == Ending::kS && key->Is(kNumbered);
   clause.scope.push_back(
-      {key != nullptr                     ? key->meaning
+      {how_many                           ? key->text
+       : key != nullptr                   ? key->meaning
        : quantity.amount.unit == kSeconds ? "after"
                                           : "at",
        plain ? fmt::format("{}{}{}", relation, quantity.amount.low, quantity.amount.unit) : quantity.spelt});

@@ -86,7 +86,9 @@ std::optional<std::pair<Numeral, size_t>> ParseNumberWords(Tokens tokens, const 
   const Unit* unit = first == "a" || first == "an" ? vocabulary.FindUnit(second, false) : nullptr;
   if (unit != nullptr && unit->base == kSeconds && unit->factor >= 60 && second.size() > 3 && Word(tokens, 2) != "and")
     return std::pair(Numeral{.value = 1, .digits = "1"}, size_t{1});
-  if (first == "a") {
+  if (value < 1 && second == "a" && vocabulary.FindMultiplier(Word(tokens, 2)) != nullptr) {  // "half a dozen"
+    length = 2;
+  } else if (first == "a") {
     if (next != nullptr && *next < 1 && *next > 0 && Word(tokens, 2) == "of") {
       value = *next;
       length = 2;
@@ -344,6 +346,13 @@ std::optional<Quantity> ReadSpan(Tokens tokens, const Vocabulary& vocabulary) {
   return range && range->amount.low < range->amount.high ? range : std::nullopt;
 }
 
+// Better is less of a time and more of a rate. Of anything else it could be either.
+std::optional<std::pair<std::optional<Operator>, size_t>> OrBetter(Tokens tokens, const Amount& amount) {
+  const bool rate = amount.unit.ends_with("/s");
+  if (Word(tokens, 0) != "or" || Word(tokens, 1) != "better" || (!rate && amount.unit != kSeconds)) return std::nullopt;
+  return std::pair(rate ? Operator::kAtLeast : Operator::kAtMost, 2);
+}
+
 }  // namespace
 
 std::optional<Quantity> ReadNumber(Tokens tokens, const Vocabulary& vocabulary) {
@@ -405,7 +414,9 @@ std::optional<Quantity> ReadQuantity(Tokens tokens, const Vocabulary& vocabulary
     quantity->spelt += " " + unit->base;
     quantity->bare = false;
   }
-  const auto [trailing, length] = FindBound(tokens.subspan(quantity->length), &Entry::trailing_bound, vocabulary);
+  const Tokens rest = tokens.subspan(quantity->length);
+  const auto [trailing, length] =
+      OrBetter(rest, quantity->amount).value_or(FindBound(rest, &Entry::trailing_bound, vocabulary));
   quantity->length += length;
   quantity->bound_follows = trailing && !relation;
   if (quantity->form != Form::kRange) quantity->relation = relation.value_or(trailing.value_or(Operator::kEqual));

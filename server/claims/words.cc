@@ -64,7 +64,7 @@ class Lexicon {
       if (const auto date = DayOfMonth(at)) {
         word = {.kind = Word::Kind::kPlain, .text = *date, .meaning = *date, .classes = Mask(kMoment)};
         length = 2;
-      } else if (quantity && quantity->length >= length && !CountsNothing(at, *quantity)) {
+      } else if (quantity && quantity->length >= length && !CountsNothing(at, *quantity) && !IsHexId(at, words)) {
         length = quantity->length;
         word = {.kind = Word::Kind::kQuantity, .text = quantity->spelt, .meaning = quantity->spelt};
         word.quantity = std::move(quantity);
@@ -158,9 +158,24 @@ class Lexicon {
            (at + 1 == tokens_.size() && (the(2) || the(3)));
   }
 
+  // In "call 3e71", the e is no exponent.
+  bool IsHexId(size_t at, const std::vector<Word>& words) const {
+    const size_t letter = folded_[at].find_first_not_of("0123456789");
+    const bool huge = letter != std::string::npos && folded_[at][letter] == 'e' && letter + 2 < folded_[at].size() &&
+                      IsDigit(folded_[at][letter + 1]);
+    return huge && words.size() > 1 && words[words.size() - 2].Is(kNumbered);
+  }
+
   // The "no" of "no, it is empty" denies nothing in the sentence.
   bool IsAnswer(size_t at) const {
     return folded_[at] == "no" && at + 1 < tokens_.size() && tokens_[at + 1].kind == Token::Kind::kMark;
+  }
+
+  // The "out" of "an out-degree" says which degree.
+  bool IsPrefix(size_t at) const {
+    return text_.substr(tokens_[at].end).starts_with('-') && at > 0 && text_[tokens_[at].begin - 1] == ' ' &&
+           (folded_[at] == "in" || folded_[at] == "out" || folded_[at] == "on" || folded_[at] == "off") &&
+           at + 1 < tokens_.size() && folded_[at + 1] != "of";
   }
 
   // "crash-free" is "no crash".
@@ -186,11 +201,13 @@ class Lexicon {
       word.kind = Word::Kind::kPlain;
       word.ending = EndingOf(word.text, vocabulary_);
       // CAN and IT are no grammar, though NOT and ALL may be shouted.
-      const bool acronym = length == 1 && token.text.size() > 1 && std::ranges::all_of(token.text, IsUpper) &&
-                           (word.text == "can" || word.text == "it" || word.text == "am");
+      const bool capitals = length == 1 && token.text.size() > 1 && std::ranges::all_of(token.text, IsUpper);
+      const bool acronym = capitals && (word.text == "can" || word.text == "it" || word.text == "am");
       if (!acronym) word.classes |= word.spelt->classes;
       if (word.capital && word.Is(kMonth) && !BeforeVerb(at)) word.classes = Mask(kMoment);
+      if (length == 1 && word.Is(kPreposition) && IsPrefix(at)) word.classes = 0;
       if (word.content()) word.classes |= word.stemmed->classes;
+      if (capitals && !word.Is(kExactAttribute)) word.classes &= ~Mask(kVague);  // The DATA command.
       word.opposite = word.stemmed->opposite;
       if (!word.stemmed->canonical.empty()) word.meaning = word.stemmed->canonical;
     }

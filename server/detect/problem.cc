@@ -47,14 +47,16 @@ std::optional<int> Distance(const Topic& one, const Topic& other) {
 // Rules speak of things in general. So the name of what a fact is about counts as its scope, in which they apply.
 Topic AsCase(Topic topic, const std::vector<const Topic*>& literals) {
   const auto name = std::ranges::find_if(topic.terms, [&](const claims::Term& term) {
-    return term.sort == claims::Term::Sort::kName && term.slot == claims::Term::Slot::kSubject &&
+    return term.sort == claims::Term::Sort::kName && term.slot <= claims::Term::Slot::kObject &&
            std::ranges::none_of(literals, [&](const Topic* literal) {
              return std::ranges::count(literal->terms, term.word, &claims::Term::word) > 0;
            });
   });
   if (name != topic.terms.end()) {
     topic.scope = {{"it", name->word}};
-    std::erase_if(topic.terms, [&, phrase = name->phrase](const claims::Term& term) { return term.phrase == phrase; });
+    std::erase_if(topic.terms, [&, phrase = name->phrase](const claims::Term& term) {
+      return term.phrase == phrase && term.sort != claims::Term::Sort::kVague;
+    });
   }
   if (topic.scope.size() > 1)
     std::erase_if(topic.scope, [](const Qualifier& qualifier) { return qualifier.key == "when"; });

@@ -1,9 +1,8 @@
 // Scores detection on the labelled cases beside this file, through the real engine. README.md has their format.
-#include <nlohmann/json.hpp>
-
 #include <algorithm>
 #include <fstream>
 #include <iostream>
+#include <nlohmann/json.hpp>
 #include <set>
 
 #include "client/input/belief_file.h"
@@ -24,7 +23,8 @@ struct Score {
 // It may name two more beliefs, and leave out one of three or more.
 bool Finds(const v1::Contradiction& contradiction, const Json& conflict) {
   const auto wanted = conflict["beliefs"].get<std::set<std::string>>();
-  const auto named = std::ranges::count_if(contradiction.belief_ids(), [&](const std::string& id) { return wanted.contains(id); });
+  const auto named =
+      std::ranges::count_if(contradiction.belief_ids(), [&](const std::string& id) { return wanted.contains(id); });
   return std::ssize(wanted) - named <= (wanted.size() >= 3 ? 1 : 0) && contradiction.belief_ids_size() - named <= 2;
 }
 
@@ -72,7 +72,8 @@ class Corpus : public EngineTest, public ::testing::WithParamInterface<Mark> {
         score.blamed_right += conflict.value("wrong", "") == alarm->suspects(0).belief_id() ? 1 : 0;
       }
       for (const v1::Contradiction& alarm : alarms) {
-        if (std::ranges::any_of(labelled["conflicts"], [&](const Json& conflict) { return Finds(alarm, conflict); })) continue;
+        if (std::ranges::any_of(labelled["conflicts"], [&](const Json& conflict) { return Finds(alarm, conflict); }))
+          continue;
         ++score.false_alarms;
         std::cout << "false alarm " << name << ": " << alarm.description() << "\n";
       }
@@ -93,7 +94,11 @@ TEST_P(Corpus, ScoresNoWorseThanItsMark) {
 
 // Raise a mark when a change beats it.
 const std::vector<Mark> kMarks = {
-    // MARKS
+    {"founding", 999, -1, 999, -1}, {"debugging", 999, -1, 999, -1}, {"negation", 999, -1, 999, -1},
+    {"round-1", 999, -1, 999, -1},  {"round-2", 999, -1, 999, -1},   {"round-3", 999, -1, 999, -1},
+    {"round-4", 999, -1, 999, -1},  {"round-5", 999, -1, 999, -1},   {"round-6", 999, -1, 999, -1},
+    {"round-7", 999, -1, 999, -1},  {"round-8", 999, -1, 999, -1},   {"round-9", 999, -1, 999, -1},
+    {"round-10", 999, -1, 999, -1}, {"round-11", 999, -1, 999, -1},  {"round-12", 999, -1, 999, -1},
 };
 
 INSTANTIATE_TEST_SUITE_P(Files, Corpus, ::testing::ValuesIn(kMarks), [](const auto& test) {

@@ -75,6 +75,15 @@ TEST(Detector, NearMissesRaiseNothing) {
            "The queue holds 40 jobs | The queue now holds 3 jobs",
            "Die Schicht 2 hat 4096 Zeilen | Die Schicht 3 hat 512 Zeilen",
            "{rms[layer=1] = 1} | {rms[layer=2] = 2} | {rms = 3}",
+           "The node has an in-degree of 40 | The node has an out-degree of 3",
+           "The FTP connect timeout is 30 s | The FTP DATA timeout is 600 s",
+           "`users` has no index | `users` lacks an index",
+           "The minimum 10 m wind is 2 m/s | The maximum 10 m wind is 9 m/s",
+           "The total bill is $20 | Tax and tip add $3 and $4 to the bill",
+           "Both are `Path` objects | `name` is not a `Path` object",
+           "`id` is the key of the parent `Order` | `Order` has no parents",
+           "Alerts are routed to pager 1 | Alerts are routed to pager 2",
+           "assume Once a build is signed, a receipt is created | No receipt was created for build 7",
            "{x = 3 barrels} | {x = 4 crates}",
        }) {
     EXPECT_EQ(Alarms(story), "") << story;
@@ -93,6 +102,14 @@ TEST(Detector, ValuesOfOneThingConflict) {
       {"{rms[layer=*] ~= 1} | {RMS[layer=2, tensor=gate] = 1.62}", "measurement b1 b2"},
       {"{codec in {zstd, lz4}} | {codec = gzip}", "measurement b1 b2"},
       {"{loss = 1.4} | {loss = NaN}", "measurement b1 b2"},
+      {"`db-a` is the owner of the lease | The owner of the lease is `db-b`", "measurement b1 b2"},
+      {"The cluster's scheduler is Slurm | The scheduler of the cluster is Torque", "measurement b1 b2"},
+      {"`t1` is a valid token | `t1` is an invalid token", "measurement b1 b2"},
+      {"The replica is in sync | The replica is out of sync", "measurement b1 b2"},
+      {"assume Each till in shop 12 runs kernel 5.4.1 | Till `t3` in shop 12 runs kernel 5.2.0", "assumption b1 b2"},
+      {"expect Alerts should be routed to pager 1 | Alerts are routed to pager 2", "mismatch b1 b2"},
+      {"expect The login should take 200 ms or better | The login takes 900 ms", "mismatch b1 b2"},
+      {"expect The login should take 200 ms or better | The login takes 90 ms", ""},
   });
 }
 
@@ -146,6 +163,9 @@ TEST(Detector, OrderingsAndImplications) {
       {"Triton is faster than CUTLASS | CUTLASS beats PyTorch | Triton is slower than PyTorch", "transitive b1 b2 b3"},
       {"Triton is faster than CUTLASS on small inputs | CUTLASS is faster than Triton on large inputs", ""},
       {"`a` started before `b` finished | `b` started before `a` finished", ""},
+      {"assume If a file is unsigned, the loader rejects it | File `a.so` is unsigned | The loader did not reject file "
+       "`a.so`",
+       "transitive b1 b2 b3"},
       {"{draining[node=*] -> not accepting[node=*]} | {draining[node=1]} | {accepting[node=2]}", ""},
       {"{draining -> not accepting} | {draining[node=1]} | {accepting[node=1]}", "transitive b1 b2 b3"},
       {"{a.t > 0.5 * b.t} | {b.t = 1.0} | {a.t = 0.3}", "transitive b1 b2 b3"},
