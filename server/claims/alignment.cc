@@ -85,6 +85,23 @@ class Side {
     return false;
   }
 
+  // Whether a word that is vague alone stands where the other has a telling one: "data timeout", "connect timeout".
+  bool Displaces(const Side& other) const {
+    const auto modifier = [](const Side& side, size_t at) {
+      return !side.matched_[at] && side.matched_[at + 1] &&
+             side.own_.terms[at].phrase == side.own_.terms[at + 1].phrase;
+    };
+    for (size_t at = 0; at + 1 < size_; ++at) {
+      if (own_.terms[at].sort != Sort::kVague || !modifier(*this, at)) continue;
+      for (size_t there = 0; there + 1 < other.size_; ++there) {
+        if (other.own_.terms[there].sort == Sort::kWord && modifier(other, there) &&
+            other.own_.terms[there + 1].word == own_.terms[at + 1].word && own_.terms[at + 1].sort != Sort::kVague)
+          return true;
+      }
+    }
+    return false;
+  }
+
   // Whether a shared word is its subject and the other's object.
   bool Reverses() const {
     const auto only_in = [](const Topic& topic, const Term& term, Slot slot) {
@@ -278,7 +295,8 @@ Overlap Measure(const Topic& first, const Topic& second) {
           .first = a,
           .second = b,
           .clash = one.clash() || other.clash() || (one.Reverses() && other.Reverses()),
-          .rivals = (a.names + a.qualifiers > 0 && b.names + b.qualifiers > 0) || one.Rivals(other),
+          .rivals = (a.names + a.qualifiers > 0 && b.names + b.qualifiers > 0) || one.Rivals(other) ||
+                    one.Displaces(other) || other.Displaces(one),
           .parallel = (place(a) && place(b)) || (thing(a) && thing(b)) || (a.verbs > 0 && b.verbs > 0),
           .pinned = one.pinned() || other.pinned()};
 }

@@ -391,7 +391,8 @@ std::vector<Draft> Choices(const Clause& clause) {
     drafts.push_back(MakeDraft({std::move(topic), choice, Say(choice)}, Rule::kExclusiveValue, nullptr));
   };
   const Word* name = clause.alternatives ? nullptr : AssignedName(clause);
-  if (name != nullptr && name->spelt->family.empty() && FillsRole(*name, clause)) {
+  if (name != nullptr && name->spelt->family.empty() &&
+      (FillsRole(*name, clause) || FamilyByShape(name->text) == "hash")) {
     add(*name, FamilyByShape(name->text));
     return drafts;
   }
@@ -433,7 +434,7 @@ std::optional<Draft> Moment(Clause clause) {
 std::optional<Draft> Destination(Clause clause) {
   const Word& place = clause.words.back();
   if (clause.verb == nullptr || clause.verb >= &place || clause.negation != nullptr || !clause.figures.empty() ||
-      clause.alternatives || clause.verb->Is(kCopula, kOutcome, kManyValuedVerb))
+      clause.alternatives || clause.verb->Is(kOutcome, kManyValuedVerb))
     return std::nullopt;
   const Words tail(clause.verb + 1, &place);
   if (tail.empty() || tail.size() > 2 || !tail[0].Is(kPreposition) || (tail.size() == 2 && !tail[1].content()))

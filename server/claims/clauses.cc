@@ -211,6 +211,8 @@ bool IsLabel(Words words, size_t at) {
   const bool before_verb =
       at + 1 < words.size() &&
       (words[at + 1].Is(kCopula, kAuxiliary, kObligation) ||
+       (words[at + 1].Is(kVerb) && words[at + 1].ending == Ending::kS && !words[at + 1].Is(kSort, kNumbered) &&
+        at <= 2) ||
        (words[at + 1].Is(kReportingVerb) && words[at + 1].ending == Ending::kS && at + 2 < words.size() &&
         !words[at + 2].Is(kPreposition) &&
         (words[at + 2].quantity || words[at + 2].capital || words[at + 2].Is(kDeterminer, kIndefinite))));

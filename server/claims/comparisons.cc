@@ -18,7 +18,9 @@ bool Core(const Piece& piece) {
 }
 
 // Each side takes from the other what it leaves out: the setting, and the thing itself in "higher than on B".
-void Share(Clause& left, Clause& right, bool possessive) {
+void Share(Clause& left, Clause& right) {
+  const bool possessive = right.words.back().possessive;
+  const bool elliptic = right.words.back().text == "one";  // "The new build is larger than the old one."
   const Clause first = left;
   const auto answered = [&](const Qualifier& qualifier) {
     return std::ranges::count(first.scope, qualifier.key, &Qualifier::key) > 0;
@@ -39,7 +41,7 @@ void Share(Clause& left, Clause& right, bool possessive) {
   }
   const auto head = std::ranges::find(first.pieces.rbegin(), first.pieces.rend(), Slot::kSubject, &Piece::slot);
   for (const Piece& piece : first.pieces) {
-    if (piece.fronted || (bare && piece.slot == Slot::kSubject) ||
+    if (piece.fronted || ((bare || (elliptic && &piece != first.pieces.data())) && piece.slot == Slot::kSubject) ||
         (possessive && head != first.pieces.rend() && &piece == &*head))
       right.pieces.push_back(piece);
   }
@@ -74,7 +76,7 @@ std::vector<Draft> Relate(Words left_words, Words right_words, Equation equation
       (right.pieces.empty() && right.scope.empty()))
     return {};
   if (left.negation != nullptr) equation.relation = Negation(equation.relation);
-  Share(left, right, right_words.back().possessive);
+  Share(left, right);
   for (const Word* measure : measures) {
     for (Clause* side : {&left, &right}) side->pieces.push_back({measure, Slot::kSubject, kBorrowedPhrases});
   }
@@ -161,6 +163,8 @@ std::vector<Draft> Comparisons(const Clause& clause) {
     const bool measured = std::ranges::any_of(clause.figures, [&](const Figure& figure) {
       return figure.after_verb && figure.key == nullptr &&
              (figure.word + 1 != &words[at] ||
+              (figure.preposition != nullptr && figure.preposition->text == "at" &&
+               figure.preposition[-1].Is(kCopula)) ||
               (clause.verb != nullptr && (clause.verb->meaning == "take" || clause.verb->meaning == "last") &&
                words[at].Is(kPreposition))) &&
              !figure.describes && figure.word->quantity->form != Quantity::Form::kTime;

@@ -215,8 +215,8 @@ class Parser {
     if (word.Is(kNegation, kNone) && at_ + 1 == verb_) aside_.reset();
     // "With no divider" and "without a key" deny only what follows them.
     const bool all_it_says =
-        seen_verb_ && !seen_object_ && (clause_.verb == nullptr || clause_.verb->Is(kCopula, kLinkingVerb));
-    if (word.Is(kNegation, kNone) && (aside_ || (word.text == "without" && !all_it_says) || word.text == "non")) {
+        !seen_object_ && (clause_.verb == nullptr ? seen_verb_ : clause_.verb->Is(kCopula, kLinkingVerb));
+    if (word.Is(kNegation, kNone) && (aside_ || ((word.text == "without" || word.text == "non") && !all_it_says))) {
       if (word.text == "without") aside_ = Slot::kSetting;
       denying_ = true;
       return;
@@ -308,6 +308,11 @@ class Parser {
     const auto from = after("from");
     if (from < after("to") && after("to") != clause_.pieces.end())
       clause_.scope.push_back({"from", from->word->meaning});
+    for (size_t at = 1; from == clause_.pieces.end() && at + 2 < words_.size(); ++at) {  // "German to English"
+      if (words_[at].capital && words_[at + 1].text == "to" && words_[at + 2].capital &&
+          words_[at - 1].Is(kPreposition))
+        clause_.scope.push_back({"from", words_[at].meaning});
+    }
   }
 
   void SwapSubjectAndObject() {
@@ -336,6 +341,8 @@ class Parser {
   bool denying_ = false;   // The phrase is denied, and not the clause.
   bool every_ = false;     // The phrase began with "every".
 };
+
+bool IsTime(const Figure& figure) { return figure.word->quantity->form == Quantity::Form::kTime; }
 
 bool Measures(const Piece& piece) {
   return piece.word->Is(kAttribute, kExactAttribute) || piece.word->spelt->statistic != Statistic::kNone;
@@ -372,7 +379,7 @@ Sort SortOf(const Clause& clause, size_t at, Predication predication) {
   // "The left wheel" and "shipping is free" have no verbs in them.
   const bool modifies = at + 1 < clause.pieces.size() && clause.pieces[at + 1].word == &word + 1;
   const bool adjective = modifies
-                             ? word.text == "left"
+                             ? word.text == "left" || (piece.slot == Slot::kSetting && piece.preposition == &word - 1)
                              : piece.slot == Slot::kSubject && word.ending == Ending::kIng && clause.verb != nullptr;
   const bool by_speaker =
       &word == clause.words.data() + 1 && (clause.words[0].text == "we" || clause.words[0].text == "i");
@@ -442,8 +449,10 @@ void Inherit(const Clause& earlier, bool setting_only, Clause& clause) {
     const bool counted = !has_verb && !earlier.figures.empty() && piece.word == earlier.figures[0].counted &&
                          piece.word->ending == Ending::kS && !clause.figures.empty() &&
                          clause.figures[0].counted == nullptr && clause.figures[0].word->quantity->amount.unit.empty();
-    const bool wanted =
-        counted || piece.slot == Slot::kSource || piece.fronted || (!setting_only && !measure && (subject || verb));
+    const bool describes_subject =
+        same_subject && measures_own && !setting_only && piece.slot == Slot::kSetting && piece.word < earlier.verb;
+    const bool wanted = counted || describes_subject || piece.slot == Slot::kSource || piece.fronted ||
+                        (!setting_only && !measure && (subject || verb));
     piece.phrase += kBorrowedPhrases;
     if (wanted) borrowed.push_back(piece);
   }
@@ -451,6 +460,10 @@ void Inherit(const Clause& earlier, bool setting_only, Clause& clause) {
   for (const Qualifier& qualifier : earlier.scope) {
     if (std::ranges::find(clause.scope, qualifier.key, &Qualifier::key) == clause.scope.end())
       clause.scope.push_back(qualifier);
+  }
+  for (const Figure& figure : earlier.figures) {
+    const bool own_time = std::ranges::any_of(clause.figures, IsTime);
+    if (IsTime(figure) && !figure.after_verb && !own_time) Demote(figure, clause);
   }
   clause.setting_keys.insert(clause.setting_keys.end(), earlier.setting_keys.begin(), earlier.setting_keys.end());
   if (!has_verb) clause.obligation = earlier.obligation;

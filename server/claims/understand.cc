@@ -133,6 +133,7 @@ class Reader {
 
  private:
   bool Hedged(Words words) const {
+    if (words[0].text == "had" && words.size() > 1 && !words[1].quantity) return true;  // "Had it failed, ..."
     return std::ranges::any_of(words, [&](const Word& word) {
       return word.Is(kHedge) || (word.Is(kObligation) && mood_ != Mood::kExpectation);
     });

@@ -207,14 +207,25 @@ class Lexicon {
       if (word.capital && word.Is(kMonth) && !BeforeVerb(at)) word.classes = Mask(kMoment);
       if (length == 1 && word.Is(kPreposition) && IsPrefix(at)) word.classes = 0;
       if (word.content()) word.classes |= word.stemmed->classes;
-      if (capitals && !word.Is(kExactAttribute)) word.classes &= ~Mask(kVague);  // The DATA command.
+
       word.opposite = word.stemmed->opposite;
       if (!word.stemmed->canonical.empty()) word.meaning = word.stemmed->canonical;
+      if (!known) Unprefix(word);
     }
     if (!word.spelt->family.empty()) {
       word.meaning = word.spelt->canonical;
       word.opposite = false;
     }
+  }
+
+  // "Unsealed" is the opposite of "sealed", and "unavailable" of "available", with no entry for either.
+  void Unprefix(Word& word) const {
+    const std::string_view text = word.text;
+    if (!text.starts_with("un") || text.starts_with("under") || text.starts_with("uni") || text.size() < 6) return;
+    word.meaning = vocabulary_.Stem(text.substr(2));
+    const Entry* entry = vocabulary_.FindStemmed(word.meaning);
+    if (entry != nullptr && !entry->canonical.empty()) word.meaning = entry->canonical;
+    word.opposite = entry == nullptr || !entry->opposite;
   }
 
   void CompleteName(const Token& token, Word& word) const {

@@ -99,6 +99,7 @@ const std::vector<Mark> kMarks = {
     {"round-4", 999, -1, 999, -1},  {"round-5", 999, -1, 999, -1},   {"round-6", 999, -1, 999, -1},
     {"round-7", 999, -1, 999, -1},  {"round-8", 999, -1, 999, -1},   {"round-9", 999, -1, 999, -1},
     {"round-10", 999, -1, 999, -1}, {"round-11", 999, -1, 999, -1},  {"round-12", 999, -1, 999, -1},
+    {"round-13", 999, -1, 999, -1}, {"round-14", 999, -1, 999, -1},
 };
 
 INSTANTIATE_TEST_SUITE_P(Files, Corpus, ::testing::ValuesIn(kMarks), [](const auto& test) {

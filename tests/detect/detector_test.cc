@@ -84,6 +84,11 @@ TEST(Detector, NearMissesRaiseNothing) {
            "`id` is the key of the parent `Order` | `Order` has no parents",
            "Alerts are routed to pager 1 | Alerts are routed to pager 2",
            "assume Once a build is signed, a receipt is created | No receipt was created for build 7",
+           "infer Had the disk been full, the write would have failed | The disk is not full",
+           "The sensor is at 3 m above ground level | The sensor is at 410 m above sea level",
+           "Latency is 80 ms for Paris to Oslo | Latency is 20 ms for Oslo to Paris",
+           "Accuracy is 99% on printed labels | Accuracy is 60% on faded labels",
+           "The target humidity is 40% | The current humidity is 55%",
            "{x = 3 barrels} | {x = 4 crates}",
        }) {
     EXPECT_EQ(Alarms(story), "") << story;
@@ -104,6 +109,8 @@ TEST(Detector, ValuesOfOneThingConflict) {
       {"{loss = 1.4} | {loss = NaN}", "measurement b1 b2"},
       {"`db-a` is the owner of the lease | The owner of the lease is `db-b`", "measurement b1 b2"},
       {"The cluster's scheduler is Slurm | The scheduler of the cluster is Torque", "measurement b1 b2"},
+      {"The volume is attached | The volume is unattached", "measurement b1 b2"},
+      {"Account 7 is compliant | Account 7 is non-compliant", "measurement b1 b2"},
       {"`t1` is a valid token | `t1` is an invalid token", "measurement b1 b2"},
       {"The replica is in sync | The replica is out of sync", "measurement b1 b2"},
       {"assume Each till in shop 12 runs kernel 5.4.1 | Till `t3` in shop 12 runs kernel 5.2.0", "assumption b1 b2"},
