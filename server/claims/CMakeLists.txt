@@ -14,6 +14,6 @@ add_library(forge_packed_reading STATIC ${packed})
 target_include_directories(forge_packed_reading SYSTEM PUBLIC ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(forge_packed_reading PUBLIC protobuf::libprotobuf)
 
-forge_library(forge_claims PUBLIC absl::inlined_vector absl::statusor fmt::fmt
+forge_library(forge_claims PUBLIC absl::inlined_vector absl::node_hash_map absl::statusor fmt::fmt
                            PRIVATE forge_packed_reading ICU::uc ${stemmer})
 target_sources(forge_claims PRIVATE ${embedded})

@@ -162,6 +162,7 @@ class Vocabulary::Loader {
     for (const Token& token : Tokenize(phrase)) {
       if (!key.empty()) {
         into_.beginnings_[stems] = true;
+        into_.beginnings_[key] = true;
         key += ' ';
         stems += ' ';
       }

@@ -7,9 +7,9 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
+#include "absl/container/node_hash_map.h"
 #include "absl/status/statusor.h"
 #include "server/claims/claim.h"
 
@@ -123,8 +123,8 @@ class Vocabulary {
   // A phrase is lower-case words, or their stems, with one space between them. Null when it is unknown.
   const Entry* FindSpelt(std::string_view phrase) const { return Find(spelt_, phrase); }
   const Entry* FindStemmed(std::string_view phrase) const { return Find(stemmed_, phrase); }
-  // Whether a longer phrase starts with these stems.
-  bool Continues(std::string_view stems) const { return beginnings_.contains(stems); }
+  // Whether a longer phrase starts with these words, or these stems.
+  bool Continues(std::string_view phrase) const { return beginnings_.contains(phrase); }
 
   // `attached` says that no space parts it from its number, as in 5m. Case matters only between units: Mb and MB.
   const Unit* FindUnit(std::string_view text, bool attached) const;
@@ -136,10 +136,10 @@ class Vocabulary {
 
   struct Hash {
     using is_transparent = void;
-    size_t operator()(std::string_view text) const { return std::hash<std::string_view>{}(text); }
+    size_t operator()(std::string_view text) const { return absl::HashOf(text); }
   };
   template <typename T>
-  using Table = std::unordered_map<std::string, T, Hash, std::equal_to<>>;
+  using Table = absl::node_hash_map<std::string, T, Hash, std::equal_to<>>;
 
   template <typename T>
   static const T* Find(const Table<T>& table, std::string_view key) {

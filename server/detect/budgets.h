@@ -12,7 +12,7 @@ inline constexpr size_t kRecentBeliefs = 3;      // Always compared: a terse sta
 inline constexpr size_t kMostChanges = 256;      // Actions looked at between two beliefs. Past it, a change is assumed.
 inline constexpr size_t kLargestGroup = 32;      // Beliefs put to the solver together.
 inline constexpr size_t kMostInstances = 8;      // Scopes in which a rule is tried.
-inline constexpr size_t kMostAncestors = 512;    // Premises walked, for suspects and for conclusions against them.
+inline constexpr size_t kMostAncestors = 256;    // Premises walked, for suspects and for conclusions against them.
 inline constexpr size_t kMostDownstream = 4096;  // Beliefs examined again, beyond those that the index names.
 
 }  // namespace forge::detect

@@ -93,29 +93,20 @@ void Index::Remove(Node belief, const claims::Reading& reading, bool general) {
 }
 
 std::vector<Neighbour> Index::Before(Node end, const claims::Reading& reading) const {
-  std::vector<Neighbour> hits;
-  hits.reserve(16 * kIndexWindow);
+  // The keys come in a fixed order, and so the sums are the same on every run.
+  absl::flat_hash_map<Node, float> closeness;
+  closeness.reserve(12 * kIndexWindow);
   for (const Key& key : Keys(reading, Use::kLookUp)) {
     std::span<const Node> list = Find(key.hash);
     if (!list.empty() && list.back() >= end) list = list.first(list.size() - 1);  // Most often, the belief itself.
     if (!list.empty() && list.back() >= end) list = list.first(std::ranges::lower_bound(list, end) - list.begin());
     const float weight = key.weight / static_cast<float>(1 + std::bit_width(list.size()));
-    for (const Node belief : list.last(std::min(list.size(), kIndexWindow))) hits.push_back({belief, weight});
+    for (const Node belief : list.last(std::min(list.size(), kIndexWindow))) closeness[belief] += weight;
   }
-  // Sorting by weight too fixes the order of the additions, and so the sums.
-  std::ranges::sort(hits, {}, [](const Neighbour& hit) {
-    return uint64_t{hit.belief} << 32 | std::bit_cast<uint32_t>(hit.closeness);
-  });
-  size_t size = 0;
-  for (const Neighbour& hit : hits) {
-    if (size > 0 && hits[size - 1].belief == hit.belief) {
-      hits[size - 1].closeness += hit.closeness;
-    } else {
-      hits[size++] = hit;
-    }
-  }
-  hits.resize(size);
-  const auto best = hits.begin() + static_cast<ptrdiff_t>(std::min(size, kMostNeighbours));
+  std::vector<Neighbour> hits;
+  hits.reserve(closeness.size());
+  for (const auto& [belief, sum] : closeness) hits.push_back({belief, sum});
+  const auto best = hits.begin() + static_cast<ptrdiff_t>(std::min(hits.size(), kMostNeighbours));
   const auto rank = [](const Neighbour& hit) {
     return uint64_t{std::bit_cast<uint32_t>(hit.closeness)} << 32 | hit.belief;
   };

@@ -145,8 +145,9 @@ Comparability Skipped(const Casebook& book, Node earlier, Node later) {
   };
   if (silent(earlier) || silent(later)) return Comparability::kAssertsNothing;
   if (book.dossier.ShareContradiction(earlier, later)) return Comparability::kAlreadyDecided;
-  if (const Timing timing = Together(book, {earlier}, {later}, false); !timing.together()) return timing.comparability;
-  return AboutDifferentThings(first, second) ? Comparability::kDifferentThings : Comparability::kUndecided;
+  if (AboutDifferentThings(first, second)) return Comparability::kDifferentThings;
+  const Timing timing = Together(book, {earlier}, {later}, false);
+  return timing.together() ? Comparability::kUndecided : timing.comparability;
 }
 
 }  // namespace

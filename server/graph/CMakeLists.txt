@@ -1,1 +1,1 @@
-forge_library(forge_graph)
+forge_library(forge_graph PUBLIC absl::inlined_vector)

@@ -15,7 +15,7 @@ bool EdgeBefore(const Edge& a, const Edge& b) { return std::tie(a.label, a.targe
 bool SameEdge(const Edge& a, const Edge& b) { return a.label == b.label && a.target == b.target; }
 
 // Returns whether the edge is new.
-bool PutEdge(std::vector<Edge>& edges, const Edge& edge) {
+bool PutEdge(auto& edges, const Edge& edge) {
   const auto place = std::lower_bound(edges.begin(), edges.end(), edge, EdgeBefore);
   if (place != edges.end() && SameEdge(*place, edge)) {
     *place = edge;
@@ -28,7 +28,7 @@ bool PutEdge(std::vector<Edge>& edges, const Edge& edge) {
 }  // namespace
 
 const Edge* Graph::FindEdge(Node from, Node to, uint16_t label) const {
-  const std::vector<Edge>& edges = beliefs_[from].premises;
+  const std::span<const Edge> edges = premises(from);
   const Edge wanted{.target = to, .label = label};
   const auto found = std::lower_bound(edges.begin(), edges.end(), wanted, EdgeBefore);
   return found != edges.end() && SameEdge(*found, wanted) ? &*found : nullptr;
@@ -75,7 +75,7 @@ void Graph::Link(Node from, Edge edge) {
 bool Graph::Unlink(Node from, Node to, uint16_t label) {
   const Edge* edge = FindEdge(from, to, label);
   if (edge == nullptr) return false;
-  std::vector<Edge>& edges = beliefs_[from].premises;
+  auto& edges = beliefs_[from].premises;
   edges.erase(edges.begin() + (edge - edges.data()));
   --edge_count_;
   MarkEdited(from);
@@ -160,13 +160,14 @@ void Graph::MarkEdited(Node node) {
 }
 
 void Graph::AttachDependent(Node premise, Node dependent) {
-  std::vector<Node>& nodes = beliefs_[premise].dependents;
+  auto& nodes = beliefs_[premise].dependents;
+  if (nodes.empty() || nodes.back() < dependent) return nodes.push_back(dependent);
   const auto place = std::lower_bound(nodes.begin(), nodes.end(), dependent);
-  if (place == nodes.end() || *place != dependent) nodes.insert(place, dependent);
+  if (*place != dependent) nodes.insert(place, dependent);
 }
 
 void Graph::DetachDependent(Node premise, Node dependent) {
-  std::vector<Node>& nodes = beliefs_[premise].dependents;
+  auto& nodes = beliefs_[premise].dependents;
   const auto place = std::lower_bound(nodes.begin(), nodes.end(), dependent);
   if (place != nodes.end() && *place == dependent) nodes.erase(place);
 }

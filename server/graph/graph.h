@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "server/graph/belief.h"
 #include "server/graph/order.h"
 
@@ -102,8 +103,9 @@ class Graph {
   static constexpr uint32_t kUnknownDepth = UINT32_MAX;
 
   struct Belief {
-    std::vector<Edge> premises;
-    std::vector<Node> dependents;
+    // Most lists fit in place, so a sweep reads memory in order.
+    absl::InlinedVector<Edge, 3> premises;
+    absl::InlinedVector<Node, 4> dependents;
     double confidence = 0;
     double stated = 0;
     Node felled_by = kNoNode;                // Itself when retracted.

@@ -11,7 +11,7 @@ target_link_libraries(forge_health PUBLIC forge_grpc)
 forge_library(forge_rpc
   PUBLIC forge_session forge_storage absl::statusor
   PRIVATE forge_claims forge_defaults forge_grpc forge_health ${GRPC_REFLECTION} PkgConfig::prometheus OpenSSL::SSL
-          ICU::uc absl::cleanup absl::strings spdlog::spdlog nlohmann_json::nlohmann_json)
+          ICU::uc absl::cleanup absl::strings absl::synchronization spdlog::spdlog nlohmann_json::nlohmann_json)
 target_compile_definitions(forge_rpc PUBLIC FORGE_VERSION="${PROJECT_VERSION}")
 
 add_executable(forge-server main.cc)

@@ -15,6 +15,7 @@
 #include <thread>
 
 #include "absl/strings/str_replace.h"
+#include "absl/synchronization/mutex.h"
 #include "server/rpc/gate.h"
 #include "server/rpc/logging.h"
 #include "server/session/engine.h"
@@ -76,6 +77,8 @@ Server::Server(session::Engine& engine, Gate& gate)
 
 absl::Status Server::Start(const Options& options, const Exposure& exposure) {
   CaptureLibraryLogs();
+  // Debian builds Abseil with its debugging on, and gRPC would pay for that at every lock.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   FORGE_RETURN_IF_ERROR(StartApi(options, exposure));
   return exposure.health ? StartHealth(*exposure.health) : absl::OkStatus();

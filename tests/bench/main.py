@@ -59,7 +59,9 @@ def main() -> int:
             print(f"measuring {name}", file=sys.stderr)
             try:
                 with rig.cleanup:
-                    lines.extend(ROWS[name](rig))
+                    for line in ROWS[name](rig):
+                        lines.append(line)
+                        print(markdown([line]).splitlines()[-1], file=sys.stderr)
             except (BenchError, OSError) as error:
                 print(f"{name} was not measured: {error}", file=sys.stderr)
                 failed.append(name)
