@@ -65,7 +65,7 @@ class Side {
     }
     for (const Qualifier& qualifier : own.scope) MatchQualifier(qualifier);
     for (size_t at = 0; at < size_; ++at) {
-      if (Unmatched(at)) Count(own.terms[at]);
+      if (Unmatched(at) && !OnlySorts(at)) Count(own.terms[at]);
     }
     surplus_.foreign = surplus_.subjects > 0 && !subject_shared_;
   }
@@ -121,6 +121,20 @@ class Side {
   bool Unmatched(size_t at) const {
     const Term& term = own_.terms[at];
     return !matched_[at] && term.sort != Sort::kPart && term.sort != Sort::kVague && term.slot != Slot::kExcepted;
+  }
+
+  // Whether it is the noun of "the `billing` contract", where the other says just "`billing`".
+  bool OnlySorts(size_t at) const {
+    const Term& noun = own_.terms[at];
+    const auto words_with = [](const Topic& topic, const Term& term) {
+      return std::ranges::count_if(
+          topic.terms, [&](const Term& other) { return other.phrase == term.phrase && other.sort != Sort::kPart; });
+    };
+    const Term& name = own_.terms[0];
+    const auto twin = std::ranges::find(other_.terms, name.word, &Term::word);
+    return at > 0 && noun.sort == Sort::kWord && noun.slot == Slot::kSubject && name.sort == Sort::kName &&
+           name.phrase == noun.phrase && words_with(own_, name) == 2 && twin != other_.terms.end() &&
+           twin->slot == Slot::kSubject && words_with(other_, *twin) == 1;
   }
 
   // Between two conditional claims, a word of one's condition says nothing of the other's consequence.

@@ -87,7 +87,8 @@ int Prominence(const Figure& figure, const Clause& clause) {
 
 bool MeansVersion(const Figure& figure, const Clause& clause) {
   const Quantity& quantity = *figure.word->quantity;
-  if (!quantity.bare || quantity.spelt.starts_with("0.")) return false;
+  const bool product = quantity.bound_follows && figure.key != nullptr && figure.key->capital;  // "Hugo 0.125 or newer"
+  if (!quantity.bare || (quantity.spelt.starts_with("0.") && !product)) return false;
   if (AnyPiece(clause, [](const Word& word) {
         return word.meaning == "version" || (!word.parts.empty() && word.parts.back() == "version");
       }))
@@ -184,7 +185,8 @@ bool IsWholeDuration(const Quantity& quantity, const Clause& clause, const Topic
   const auto described = std::ranges::count_if(
       topic.terms, [](const Term& term) { return term.slot == Slot::kSubject && term.sort == Term::Sort::kWord; });
   return quantity.amount.unit == kSeconds && quantity.relation == Operator::kEqual && took && described <= 1 &&
-         clause.scope.size() > clause.setting_keys.size() && std::ranges::none_of(clause.scope, &Qualifier::every);
+         clause.scope.size() > clause.setting_keys.size() + (topic.Find("when") != nullptr ? 1 : 0) &&
+         std::ranges::none_of(clause.scope, &Qualifier::every);
 }
 
 void ApplyUnit(const Unit& unit, Quantity& quantity) {
@@ -247,6 +249,9 @@ std::vector<Draft> Measurement(Clause clause, const Figure& figure, const Vocabu
     topic.terms.push_back({vocabulary.Stem(quantity.counts), Term::Sort::kVague, Slot::kObject});
   if (figure.word > clause.words.data() && figure.word[-1].text == "every")
     topic.terms.push_back({"interv", Term::Sort::kWord, Slot::kVerb});
+  // What a thing is made of is not the thing.
+  if (figure.describes && VerbIs(clause, kExhaustive))
+    topic.terms.push_back({"part", Term::Sort::kContrast, Slot::kObject});
   if (Under(figure, "by") && moves) topic.terms.push_back({"by", Term::Sort::kContrast, Slot::kVerb});
   if (quantity.form == Form::kTuple) {
     const Choice shape{{quantity.spelt}, "shape", clause.negation != nullptr};

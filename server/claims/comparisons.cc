@@ -78,7 +78,9 @@ std::vector<Draft> Relate(Words left_words, Words right_words, Equation equation
   if (left.negation != nullptr) equation.relation = Negation(equation.relation);
   Share(left, right);
   for (const Word* measure : measures) {
-    for (Clause* side : {&left, &right}) side->pieces.push_back({measure, Slot::kSubject, kBorrowedPhrases});
+    left.pieces.push_back({measure, Slot::kSubject, kBorrowedPhrases});
+    // In "higher on A than on B", the A is the left side's own.
+    if (!measures[0][-1].Is(kPreposition)) right.pieces.push_back(left.pieces.back());
   }
   equation.addends = {{1, Side(left)}, {-factor, Side(right)}};
   std::vector<Draft> drafts;

@@ -240,7 +240,8 @@ class Parser {
     const bool stands_in = word.Is(kDeterminer) && at_ == 0 && verb_ == 1;  // "Both are lists", "this is a list".
     if ((word.Is(kPronoun) || stands_in) && !seen_verb_ && !aside_) clause_.pronoun = true;
 
-    if (word.Is(kMoment)) clause_.scope.push_back({"when", word.text, true});
+    // The bookings for Friday can change, unlike what happened on it.
+    if (word.Is(kMoment)) clause_.scope.push_back({"when", word.text, at_ == 0 || Peek(-1)->text != "for"});
     if (word.Is(kExcept)) aside_ = Slot::kExcepted;
 
     if (word.Is(kPreposition)) {

@@ -292,6 +292,7 @@ std::pair<std::optional<Operator>, size_t> FindBound(Tokens tokens, std::optiona
     phrase += (i > 0 ? " " : "") + Word(tokens, i);
     const Entry* entry = vocabulary.FindSpelt(phrase);
     if (entry != nullptr && entry->*field) found = {entry->*field, i + 1};
+    if (!vocabulary.Continues(phrase)) break;
   }
   return found;
 }

@@ -198,6 +198,8 @@ class Scanner {
     } else if (ending == "re" || ending == "m" ||
                (ending == "s" && (Fold(word.text) == "it" || Fold(word.text) == "there"))) {
       Emit(Kind::kWord, "is", at_, end);
+    } else if (ending == "ll") {
+      Emit(Kind::kWord, "will", at_, end);
     } else {
       word.possessive = ending == "s" || ending.empty();
     }

@@ -50,7 +50,9 @@ class Lexicon {
     stems_.reserve(tokens_.size());
     for (const Token& token : tokens_) {
       folded_.push_back(Fold(token.text));
-      stems_.push_back(vocabulary.Stem(folded_.back()));
+      const bool plural_acronym = token.text.size() == 3 && IsUpper(token.text[1]) && token.text[2] == 's';  // "VMs"
+      stems_.push_back(
+          vocabulary.Stem(std::string_view(folded_.back()).substr(0, plural_acronym ? 2 : std::string::npos)));
     }
   }
 
@@ -174,8 +176,7 @@ class Lexicon {
   // The "out" of "an out-degree" says which degree.
   bool IsPrefix(size_t at) const {
     return text_.substr(tokens_[at].end).starts_with('-') && at > 0 && text_[tokens_[at].begin - 1] == ' ' &&
-           (folded_[at] == "in" || folded_[at] == "out" || folded_[at] == "on" || folded_[at] == "off") &&
-           at + 1 < tokens_.size() && folded_[at + 1] != "of";
+           (folded_[at] == "in" || folded_[at] == "out" || folded_[at] == "on" || folded_[at] == "off");
   }
 
   // "crash-free" is "no crash".
@@ -205,7 +206,7 @@ class Lexicon {
       const bool acronym = capitals && (word.text == "can" || word.text == "it" || word.text == "am");
       if (!acronym) word.classes |= word.spelt->classes;
       if (word.capital && word.Is(kMonth) && !BeforeVerb(at)) word.classes = Mask(kMoment);
-      if (length == 1 && word.Is(kPreposition) && IsPrefix(at)) word.classes = 0;
+      if (word.Is(kPreposition) && IsPrefix(at)) word.classes = 0;
       if (word.content()) word.classes |= word.stemmed->classes;
 
       word.opposite = word.stemmed->opposite;

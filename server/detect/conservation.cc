@@ -269,6 +269,10 @@ class Ledger {
     if (std::ranges::any_of(items_, left_out) ||
         (total != nullptr && !Whole(*total) && total->belief() >= parts.back()->belief()))
       return false;
+    // What begins with "the rest" is not the whole list.
+    const auto rest = [](const Term& term) { return term.word == "rest" || term.word.starts_with("remain"); };
+    if (parts.front()->belief() == parts.back()->belief() && std::ranges::any_of(parts[0]->topic->terms, rest))
+      return false;
     const auto remark = Remark(parts, &claims::Cues::exhaustive);
     const size_t listed = remark ? Cues(*remark).listed : total != nullptr ? Cues(total->belief()).listed : 0;
     if (listed > 0) return said && !parts[0]->topic->written && parts.size() == listed;

@@ -94,12 +94,13 @@ TEST_P(Corpus, ScoresNoWorseThanItsMark) {
 
 // Raise a mark when a change beats it.
 const std::vector<Mark> kMarks = {
-    {"founding", 999, -1, 999, -1}, {"debugging", 999, -1, 999, -1}, {"negation", 999, -1, 999, -1},
-    {"round-1", 999, -1, 999, -1},  {"round-2", 999, -1, 999, -1},   {"round-3", 999, -1, 999, -1},
-    {"round-4", 999, -1, 999, -1},  {"round-5", 999, -1, 999, -1},   {"round-6", 999, -1, 999, -1},
-    {"round-7", 999, -1, 999, -1},  {"round-8", 999, -1, 999, -1},   {"round-9", 999, -1, 999, -1},
-    {"round-10", 999, -1, 999, -1}, {"round-11", 999, -1, 999, -1},  {"round-12", 999, -1, 999, -1},
-    {"round-13", 999, -1, 999, -1}, {"round-14", 999, -1, 999, -1},
+    {"founding", 11, 0, 11, 0}, {"debugging", 71, 0, 94, 0}, {"negation", 96, 2, 96, 2},
+    {"round-1", 35, 0, 49, 0},  {"round-2", 35, 0, 49, 0},   {"round-3", 36, 0, 50, 1},
+    {"round-4", 31, 0, 49, 0},  {"round-5", 29, 0, 48, 0},   {"round-6", 25, 0, 49, 0},
+    {"round-7", 35, 0, 49, 0},  {"round-8", 35, 0, 48, 0},   {"round-9", 36, 0, 50, 0},
+    {"round-10", 31, 0, 48, 0}, {"round-11", 35, 0, 49, 0},  {"round-12", 33, 0, 50, 0},
+    {"round-13", 32, 1, 50, 1}, {"round-14", 24, 0, 48, 0},  {"round-15", 23, 0, 50, 1},
+    {"round-16", 26, 0, 49, 0},
 };
 
 INSTANTIATE_TEST_SUITE_P(Files, Corpus, ::testing::ValuesIn(kMarks), [](const auto& test) {

@@ -89,6 +89,10 @@ TEST(Detector, NearMissesRaiseNothing) {
            "Latency is 80 ms for Paris to Oslo | Latency is 20 ms for Oslo to Paris",
            "Accuracy is 99% on printed labels | Accuracy is 60% on faded labels",
            "The target humidity is 40% | The current humidity is 55%",
+           "The limit is 5% | infer I'll set the limit to 0%",
+           "The plan's in-network fee is $10 | The plan's out-of-network fee is $40",
+           "The stock for Friday is 0 | did Cancelled two orders | The stock for Friday is 2",
+           "Invoice 9 totals $90 | The rest of invoice 9 is $10 of tax and $5 of postage",
            "{x = 3 barrels} | {x = 4 crates}",
        }) {
     EXPECT_EQ(Alarms(story), "") << story;
@@ -111,6 +115,8 @@ TEST(Detector, ValuesOfOneThingConflict) {
       {"The cluster's scheduler is Slurm | The scheduler of the cluster is Torque", "measurement b1 b2"},
       {"The volume is attached | The volume is unattached", "measurement b1 b2"},
       {"Account 7 is compliant | Account 7 is non-compliant", "measurement b1 b2"},
+      {"The `billing` contract is paused | `billing` is not paused", "measurement b1 b2"},
+      {"assume The image has Hugo 0.120 or newer | The image has Hugo 0.98.1", "assumption b1 b2"},
       {"`t1` is a valid token | `t1` is an invalid token", "measurement b1 b2"},
       {"The replica is in sync | The replica is out of sync", "measurement b1 b2"},
       {"assume Each till in shop 12 runs kernel 5.4.1 | Till `t3` in shop 12 runs kernel 5.2.0", "assumption b1 b2"},
