@@ -32,6 +32,13 @@ find_package(nlohmann_json CONFIG REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc)
 pkg_check_modules(grpc REQUIRED IMPORTED_TARGET GLOBAL grpc++)
 
+# The daemon's allocator. The sanitizers bring their own.
+add_library(forge_allocator INTERFACE)
+if(NOT FORGE_SANITIZERS)
+  find_library(JEMALLOC jemalloc REQUIRED)
+  target_link_libraries(forge_allocator INTERFACE ${JEMALLOC})
+endif()
+
 file(GLOB layered CONFIGURE_DEPENDS server/*/*.h server/*/*.cc storage/*.h storage/*.cc client/*.h client/*.cc
                                     client/*/*.h client/*/*.cc)
 add_custom_command(

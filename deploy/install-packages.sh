@@ -11,7 +11,7 @@ declare -A groups=(
   [build]="g++ cmake ninja-build pkg-config mold libgrpc++-dev protobuf-compiler-grpc libprotobuf-dev protobuf-compiler
            libabsl-dev librocksdb-dev libicu-dev libstemmer-dev libz3-dev libcli11-dev nlohmann-json3-dev libfmt-dev
            libspdlog-dev libssl-dev prometheus-cpp-dev libcivetweb-dev zlib1g-dev libgtest-dev libgmock-dev graphviz
-           fonts-dejavu-core"
+           fonts-dejavu-core libjemalloc-dev"
   [package]="dpkg-dev file"
   [test]="ca-certificates curl git openssl bsdutils python3-venv $node"
   [lint]="clang-format-19 clang-tidy-19"

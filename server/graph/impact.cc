@@ -8,6 +8,7 @@ namespace forge::graph {
 
 std::optional<Impact> Impact::Of(const Graph& graph, Node origin, const Cancelled& cancelled) {
   Impact impact(graph.size());
+  impact.entries_.reserve(graph.size());  // Pages that stay untouched cost nothing.
   impact.Record({.node = origin, .would_collapse = true});
   Frontier frontier;
   frontier.Reserve(graph.order().end());

@@ -16,4 +16,4 @@ target_compile_definitions(forge_rpc PUBLIC FORGE_VERSION="${PROJECT_VERSION}")
 
 add_executable(forge-server main.cc)
 forge_configure(forge-server)
-target_link_libraries(forge-server PRIVATE forge_rpc forge_defaults CLI11::CLI11)
+target_link_libraries(forge-server PRIVATE forge_allocator forge_rpc forge_defaults CLI11::CLI11)

@@ -1,6 +1,5 @@
 #include "server/rpc/daemon.h"
 
-#include <malloc.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -75,9 +74,7 @@ void ReloadTokens(const std::string& path, Gate& gate) {
 
 void EvictIdleSessions(session::Engine& engine) {
   const size_t evicted = engine.EvictIdle();
-  if (evicted == 0) return;
-  ::malloc_trim(0);  // Or the allocator would keep the pages.
-  Log(LogLevel::kInfo, "evicted", {{"sessions", std::to_string(evicted)}});
+  if (evicted > 0) Log(LogLevel::kInfo, "evicted", {{"sessions", std::to_string(evicted)}});
 }
 
 // The main thread's work while the others serve.

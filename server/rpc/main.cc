@@ -12,6 +12,11 @@
 #include "server/rpc/logging.h"
 #include "storage/maintenance.h"
 
+// Read by jemalloc. Without its thread, an idle daemon would keep the pages of the sessions that left memory.
+extern "C" {
+const char* malloc_conf = "background_thread:true";
+}
+
 namespace forge::rpc {
 namespace {
 

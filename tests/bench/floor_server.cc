@@ -5,6 +5,7 @@
 #include <iostream>
 #include <memory>
 
+#include "absl/synchronization/mutex.h"
 #include "tests/bench/floor.grpc.pb.h"
 
 namespace forge::bench {
@@ -31,6 +32,7 @@ class FloorService final : public Floor::Service {
 };
 
 int Serve(const char* address, const char* folder) {
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);  // As the daemon does.
   rocksdb::Options options;
   options.create_if_missing = true;
   rocksdb::DB* database = nullptr;
