@@ -5,6 +5,14 @@
 #include "server/graph/justification.h"
 
 namespace forge::graph {
+namespace {
+
+// Once one belief in this many is affected, trying all the rest in order is cheaper than following dependents.
+constexpr size_t kDenseShare = 16;
+// Premises lie anywhere in memory, so a scan asks for them this many positions early.
+constexpr uint32_t kLookAhead = 8;
+
+}  // namespace
 
 std::optional<Impact> Impact::Of(const Graph& graph, Node origin, const Cancelled& cancelled) {
   Impact impact(graph.size());
@@ -14,13 +22,29 @@ std::optional<Impact> Impact::Of(const Graph& graph, Node origin, const Cancelle
   frontier.Reserve(graph.order().end());
   QueueDependents(graph, origin, frontier);
   Watchdog watchdog(cancelled);
-  Sweep(graph, frontier, [&](Node node) {
-    if (watchdog.Expired()) return false;
+  while (!frontier.empty() && !watchdog.Expired()) {
+    const uint32_t position = frontier.Pop();
+    if (impact.entries_.size() > graph.size() / kDenseShare) {
+      impact.ScanFrom(graph, position, watchdog);
+      break;
+    }
+    const Node node = graph.order().at(position);
     impact.Record(impact.Reach(graph, node));
-    return true;
-  });
+    QueueDependents(graph, node, frontier);
+  }
   if (watchdog.Expired()) return std::nullopt;
   return impact;
+}
+
+void Impact::ScanFrom(const Graph& graph, uint32_t first, Watchdog& watchdog) {
+  const Order& order = graph.order();
+  for (uint32_t position = first; position < order.end() && !watchdog.Expired(); ++position) {
+    if (const Node ahead = order.at(std::min(position + kLookAhead, order.end() - 1)); ahead != kNoNode) {
+      for (const Edge& edge : graph.premises(ahead)) __builtin_prefetch(Find(edge.target));
+    }
+    if (order.at(position) == kNoNode) continue;
+    if (const Affected reached = Reach(graph, order.at(position)); reached.via != kNoNode) Record(reached);
+  }
 }
 
 std::vector<Affected> Impact::Strongest(size_t limit, const std::optional<Affected>& after) const {
@@ -52,7 +76,7 @@ void Impact::Record(const Affected& entry) {
   max_distance_ = std::max(max_distance_, entry.distance);
 }
 
-// Extends the paths of the belief's affected premises, which the sweep has all recorded by now.
+// Extends the paths of the belief's affected premises, which are all recorded by now. With none, it has no `via`.
 Affected Impact::Reach(const Graph& graph, Node node) const {
   Affected reached{.strength = -1, .node = node, .distance = UINT32_MAX};
   bool loses_a_premise = false;

@@ -53,6 +53,7 @@ class Impact {
  private:
   explicit Impact(size_t nodes) : index_(nodes) {}
 
+  void ScanFrom(const Graph& graph, uint32_t first, Watchdog& watchdog);
   void Record(const Affected& entry);
   Affected Reach(const Graph& graph, Node node) const;
   bool WouldCollapse(const Graph& graph, Node node) const;
