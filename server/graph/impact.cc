@@ -38,10 +38,13 @@ std::optional<Impact> Impact::Of(const Graph& graph, Node origin, const Cancelle
 
 void Impact::ScanFrom(const Graph& graph, uint32_t first, Watchdog& watchdog) {
   const Order& order = graph.order();
+  const auto premises_at = [&](uint32_t position) {
+    const Node node = position < order.end() ? order.at(position) : kNoNode;
+    return node == kNoNode ? std::span<const Edge>() : graph.premises(node);
+  };
   for (uint32_t position = first; position < order.end() && !watchdog.Expired(); ++position) {
-    if (const Node ahead = order.at(std::min(position + kLookAhead, order.end() - 1)); ahead != kNoNode) {
-      for (const Edge& edge : graph.premises(ahead)) __builtin_prefetch(Find(edge.target));
-    }
+    for (const Edge& edge : premises_at(position + 2 * kLookAhead)) index_.Prefetch(edge.target);
+    for (const Edge& edge : premises_at(position + kLookAhead)) __builtin_prefetch(Find(edge.target));
     if (order.at(position) == kNoNode) continue;
     if (const Affected reached = Reach(graph, order.at(position)); reached.via != kNoNode) Record(reached);
   }

@@ -44,6 +44,10 @@ class NodeTable {
     return page == nullptr ? 0 : (*page)[node % kPageSize];
   }
 
+  void Prefetch(Node node) const {
+    if (const Page* page = pages_[node / kPageSize].get()) __builtin_prefetch(&(*page)[node % kPageSize]);
+  }
+
   void Set(Node node, uint32_t value) {
     std::unique_ptr<Page>& page = pages_[node / kPageSize];
     if (page == nullptr) page = std::make_unique<Page>();
