@@ -23,13 +23,15 @@ bool PartIs(const Word& word, WordClass sort, const Vocabulary& vocabulary) {
 // Running a thing is as harmless as the thing: tests and dumps are, and migrations are not.
 bool RunsAnInspection(Words what, const Vocabulary& vocabulary) {
   bool inspects = false;
+  bool target = false;  // What it is run on says nothing of what it does.
   for (const Word& word : what) {
+    if (word.Is(kPreposition)) target = word.text == "against" || word.text == "on";
     const bool command =
         word.kind == Word::Kind::kName && (word.text.find(' ') != std::string::npos || word.parts.empty());
     const bool inspection =
         PartIs(word, kInspection, vocabulary) || (word.Is(kReadOnlyVerb) && !word.Is(kChangingVerb));
     if (command && PartIs(word, kChangingVerb, vocabulary) && (word.parts.empty() || !inspection)) return false;
-    inspects = inspects || inspection;
+    inspects = inspects || (inspection && !target);
   }
   return inspects;
 }

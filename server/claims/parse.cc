@@ -363,6 +363,14 @@ std::pair<Statistic, float> StatisticOf(const Word& word) {
   return {word.spelt->statistic, word.spelt->percentile};
 }
 
+// Whether a participle says which ones are meant, as in "the stored value" and "95 are held".
+bool Distinguishes(const Word& word, const Clause& clause) {
+  if (word.ending != Ending::kPast || &word <= clause.words.data() || &word > &clause.words.back()) return false;
+  const Word& before = (&word)[-1];
+  if (&word != &clause.words.back()) return before.Is(kDeterminer, kIndefinite) && (&word)[1].content();
+  return before.Is(kCopula) && !clause.figures.empty() && clause.figures[0].word == &before - 1;
+}
+
 Sort SortOf(const Clause& clause, size_t at, Predication predication) {
   const Piece& piece = clause.pieces[at];
   const Word& word = *piece.word;
@@ -384,8 +392,9 @@ Sort SortOf(const Clause& clause, size_t at, Predication predication) {
                              : piece.slot == Slot::kSubject && word.ending == Ending::kIng && clause.verb != nullptr;
   const bool by_speaker =
       &word == clause.words.data() + 1 && (clause.words[0].text == "we" || clause.words[0].text == "i");
-  const bool as_verb = piece.slot == Slot::kVerb || by_speaker ||
-                       ((word.ending == Ending::kPast || word.ending == Ending::kIng) && !adjective);
+  const bool as_verb = (piece.slot == Slot::kVerb || by_speaker ||
+                        ((word.ending == Ending::kPast || word.ending == Ending::kIng) && !adjective)) &&
+                       !Distinguishes(word, clause);
   const bool idle = predication == Predication::kTruth
                         ? word.meaning == "true" || word.meaning == "exist" || (word.Is(kLinkingVerb) && as_verb)
                         : word.Is(kVague) || (word.Is(kLightVerb, kReportingVerb, kSettingVerb) && as_verb);

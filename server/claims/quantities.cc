@@ -84,7 +84,8 @@ std::optional<std::pair<Numeral, size_t>> ParseNumberWords(Tokens tokens, const 
   double value = number != nullptr ? *number : 1;
   size_t length = 1;
   const Unit* unit = first == "a" || first == "an" ? vocabulary.FindUnit(second, false) : nullptr;
-  if (unit != nullptr && unit->base == kSeconds && unit->factor >= 60 && second.size() > 3 && Word(tokens, 2) != "and")
+  const bool ordinal = second == "second" && tokens.size() > 2 && tokens[2].kind != Token::Kind::kMark;
+  if (unit != nullptr && unit->base == kSeconds && !ordinal && second.size() > 3 && Word(tokens, 2) != "and")
     return std::pair(Numeral{.value = 1, .digits = "1"}, size_t{1});
   if (value < 1 && second == "a" && vocabulary.FindMultiplier(Word(tokens, 2)) != nullptr) {  // "half a dozen"
     length = 2;

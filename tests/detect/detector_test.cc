@@ -93,6 +93,10 @@ TEST(Detector, NearMissesRaiseNothing) {
            "The plan's in-network fee is $10 | The plan's out-of-network fee is $40",
            "The stock for Friday is 0 | did Cancelled two orders | The stock for Friday is 2",
            "Invoice 9 totals $90 | The rest of invoice 9 is $10 of tax and $5 of postage",
+           "The printed value of the field is 3.14 | The computed value of the field is 3.2",
+           "40 rooms on the floor are booked and 6 are kept | 9 rooms on the floor are dirty",
+           "Table 7 has 90 dead rows | did Ran the reaper on row 7 | Table 7 has no dead rows",
+           "The client opens a second connection | The client opens a connection in 5 s",
            "{x = 3 barrels} | {x = 4 crates}",
        }) {
     EXPECT_EQ(Alarms(story), "") << story;
@@ -102,6 +106,7 @@ TEST(Detector, NearMissesRaiseNothing) {
 TEST(Detector, ValuesOfOneThingConflict) {
   ExpectAlarms({
       {"header size is 24 bytes | header size is 32 bytes", "measurement b1 b2"},
+      {"assume The login takes under a second | The login takes 4 s", "assumption b1 b2"},
       {"Layer 2 RMS is 1.623 | Layer 2 RMS is 1.629", "noise b1 b2"},
       {"No tensor contains NaN | Tensor `embed` contains NaN", "measurement b1 b2"},
       {"assume The prefix is little-endian | The prefix is big-endian", "assumption b1 b2"},
