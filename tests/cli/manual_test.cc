@@ -1,4 +1,5 @@
 // The help, the manual and the story are run as written.
+#include "absl/strings/str_replace.h"
 #include "tests/cli/cli.h"
 
 namespace forge::testing {
@@ -20,6 +21,17 @@ std::string ExamplesIn(const std::string& help) {
     if (line.starts_with("  forge-client ")) script += line + " || test $? = 1\n";
   }
   return script;
+}
+
+std::vector<std::string> CodeBlocks(const std::string& page, const std::string& language) {
+  std::vector<std::string> blocks;
+  bool inside = false;
+  for (const std::string& line : Lines(ReadFile(FORGE_SOURCE_DIR "/" + page))) {
+    if (inside && line != "```") blocks.back() += line + "\n";
+    if (line.starts_with("```")) inside = line == "```" + language;
+    if (line == "```" + language) blocks.emplace_back();
+  }
+  return blocks;
 }
 
 TEST(Manual, EveryCommandHasExamplesThatRun) {
@@ -48,18 +60,44 @@ TEST(Manual, EveryCommandHasExamplesThatRun) {
 
 TEST(Manual, TheCommandLinePageRuns) {
   std::string script;
-  bool inside = false;
-  for (const std::string& line : Lines(ReadFile(FORGE_SOURCE_DIR "/docs/command-line.md"))) {
-    if (inside && line != "```") script += line + "\n";
-    if (line.starts_with("```")) inside = line == "```sh";
-  }
+  for (const std::string& block : CodeBlocks("docs/command-line.md", "sh")) script += block;
   EXPECT_THAT(OutputOf(NewUser().Type(script)), HasSubstr("CRITICAL"));
+}
+
+TEST(Manual, TheReadmesSessionRuns) {
+  EXPECT_THAT(OutputOf(NewUser().Type(CodeBlocks("README.md", "sh").at(1))), HasSubstr("assumption violation"));
+}
+
+TEST(Manual, TheConceptsPageRuns) {
+  const std::vector<std::string> blocks = CodeBlocks("docs/concepts.md", "sh");
+  EXPECT_THAT(OutputOf(NewUser().Type(blocks.at(0) + blocks.at(1))), AllOf(HasSubstr("0.31"), HasSubstr("graph")));
+}
+
+TEST(Manual, TheSessionsPageRuns) {
+  const std::vector<std::string> blocks = CodeBlocks("docs/sessions.md", "sh");
+  const std::string script = CodeBlocks("docs/command-line.md", "sh").at(0) + blocks.at(1) + blocks.at(2);
+  EXPECT_THAT(OutputOf(NewUser().Type(script + "forge-client session list")),
+              AllOf(HasSubstr("\nwhat-if "), HasSubstr("\ncopy ")));
+}
+
+TEST(Manual, TheOperatingPageSharesBacksUpAndRepairs) {
+  const std::vector<std::string> blocks = CodeBlocks("docs/operating.md", "sh");
+  const auto trimmed = [&](size_t i) { return blocks.at(i).substr(0, blocks.at(i).size() - 1); };
+  const std::string share = trimmed(1) + " & trap 'kill $!; wait' EXIT\n" + trimmed(2) + " --wait 30";
+  OutputOf(NewUser().Type(absl::StrReplaceAll(share, {{"7411", std::to_string(FreePort())}})));
+
+  const std::string recover =
+      "forge-client belief add s --kind action\n" + blocks.at(4) + "forge-client daemon stop\n" + blocks.at(5);
+  const NewUser user;
+  OutputOf(user.Type(absl::StrReplaceAll(recover, {{"/srv/forge", "data/forge"}})));
+  EXPECT_TRUE(std::filesystem::exists(user.home() / "data/forge-restored/FORMAT"));
 }
 
 TEST(Manual, TheStoryRunsAndLeavesOnlyItsPicture) {
   const NewUser user;
   EXPECT_THAT(OutputOf(user.Type(FORGE_SOURCE_DIR "/deploy/story.sh")),
-              AllOf(HasSubstr("CRITICAL  c1"), HasSubstr("would collapse"), HasSubstr("No open contradictions.")));
+              AllOf(HasSubstr(CodeBlocks("README.md", "text").at(0)), HasSubstr("would collapse"),
+                    HasSubstr("No open contradictions.")));
   EXPECT_TRUE(ReadFile(user.home() / "story.png").starts_with("\x89PNG"));
   EXPECT_FALSE(std::filesystem::exists(user.home() / "forge"));
   EXPECT_FALSE(std::filesystem::exists(user.home() / "data/forge"));
