@@ -82,6 +82,7 @@ class Scanner {
   std::pair<UChar32, size_t> Decode(size_t at) const {
     if (at >= text_.size()) return {' ', at};
     UChar32 code = 0;
+    // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): inside ICU's macro.
     U8_NEXT_OR_FFFD(reinterpret_cast<const uint8_t*>(text_.data()), at, text_.size(), code);
     return {code, at};
   }

@@ -14,7 +14,8 @@ std::vector<Node> Casebook::Neighbours(Node belief, Node end) const {
     if (neighbour.belief != belief && graph.standing(neighbour.belief)) found.push_back(neighbour.belief);
   }
   for (Node recent = belief; recent > 0 && belief - recent < kRecentBeliefs;) {
-    if (graph.standing(--recent) && std::ranges::find(found, recent) == found.end()) found.push_back(recent);
+    --recent;
+    if (graph.standing(recent) && std::ranges::find(found, recent) == found.end()) found.push_back(recent);
   }
   return found;
 }

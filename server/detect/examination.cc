@@ -62,6 +62,7 @@ class Examiner {
   // Each set of beliefs once, and none that only repeats another in other terms.
   std::vector<std::pair<std::vector<Node>, const Conflict*>> Distinct() const {
     std::vector<std::pair<std::vector<Node>, const Conflict*>> all;
+    all.reserve(conflicts_.size());
     for (const Conflict& conflict : conflicts_) all.emplace_back(Members(book_, conflict), &conflict);
     decltype(all) kept;
     for (const auto& [members, conflict] : all) {

@@ -17,7 +17,9 @@ using claims::Topic;
 template <typename Test>
 std::optional<Node> FindChange(const Casebook& book, double from, double to, Test test) {
   auto change = std::ranges::lower_bound(book.changes, to, {}, [](Node action) { return static_cast<double>(action); });
-  for (size_t seen = 0; change != book.changes.begin() && *--change > from; ++seen) {
+  for (size_t seen = 0; change != book.changes.begin(); ++seen) {
+    --change;
+    if (*change <= from) break;
     if (book.graph.standing(*change) && (seen >= kMostChanges || test(*change))) return *change;
   }
   return std::nullopt;
