@@ -40,6 +40,13 @@ bool Incidental(const Figure& figure, const Clause& clause) {
                     (figure.word->text == "1" && figure.preposition == nullptr && clause.figures.size() > 1)));
 }
 
+// "Falls within [-1, 1]" gives the range, whatever the verb.
+bool Confines(const Figure& figure, const Clause& clause) {
+  return figure.word->quantity->form == Form::kRange &&
+         (Under(figure, "within") || Under(figure, "inside") || Under(figure, "in")) &&
+         figure.preposition - 1 == clause.verb;
+}
+
 // How likely the figure is to be what the clause is about, as opposed to its circumstances. 0 rules it out.
 int Prominence(const Figure& figure, const Clause& clause) {
   const Quantity& quantity = *figure.word->quantity;
@@ -57,6 +64,7 @@ int Prominence(const Figure& figure, const Clause& clause) {
     return 0;
   if (figure.bracketed && figure.key != nullptr && clause.verb != nullptr) return 0;
   if (quantity.amount.unit == kVersion && figure.after_verb && !VerbIs(clause, kOutcome)) return 3;
+  if (figure.word < &clause.words.back() && figure.word[1].text == "ago") return 1;
   if (figure.describes && (!figure.after_verb || figure.preposition != nullptr) &&
       (figure.counted == nullptr || !figure.counted->Is(kAttribute)))
     return 0;
@@ -65,9 +73,10 @@ int Prominence(const Figure& figure, const Clause& clause) {
   if (!figure.after_verb && clause.verb != nullptr) return 0;
   if (Under(figure, "from")) return quantity.form == Form::kRange ? 5 : 0;
   const bool follows_verb = clause.verb == nullptr || figure.preposition - 1 == clause.verb;
-  if (Under(figure, "to") || Under(figure, "as")) return 5;
+  if (Under(figure, "to") || Under(figure, "as") || Confines(figure, clause)) return 5;
   if (figure.key != nullptr && figure.key->Is(kExactAttribute)) return follows_verb || Under(figure, "with") ? 2 : 1;
-  if (figure.key != nullptr && figure.key->Is(kAttribute) && figure.word[-1].text == "of" && !VerbIs(clause, kOutcome))
+  if (figure.key != nullptr && (figure.key->Is(kAttribute) || !Marks(*figure.key, Statistic::kNone)) &&
+      figure.word[-1].text == "of" && !VerbIs(clause, kOutcome))
     return 2;
   // "Crashes with 8 threads" says nothing against crashing with 16.
   const bool light = clause.verb == nullptr ||
@@ -179,6 +188,16 @@ bool IsShare(const Figure& figure, const Clause& clause) {
          });
 }
 
+// "30 ms longer" and "3 rows more than" say how far two amounts are apart, and give neither.
+bool IsDifference(const Figure& figure, const Clause& clause) {
+  const Word* const end = clause.words.data() + clause.words.size();
+  const auto compares = [&](const Word* word) {
+    return word < end && word->spelt->comparative && !word->Is(kPreposition) && !word->verbal();
+  };
+  return compares(figure.word + 1) ||
+         (figure.word + 3 < end && compares(figure.word + 2) && figure.word[3].text == "than");
+}
+
 // "Job 212 took 48 minutes" is of all of it, so nothing within it took longer.
 bool IsWholeDuration(const Quantity& quantity, const Clause& clause, const Topic& topic) {
   const bool took = clause.verb != nullptr && (clause.verb->meaning == "take" || clause.verb->meaning == "last");
@@ -232,7 +251,7 @@ std::vector<Draft> Measurement(Clause clause, const Figure& figure, const Vocabu
     clause.quantifier = Quantifier::kPlain;
   }
   if (VerbIs(clause, kMovingVerb) &&
-      (Under(figure, "to") ||
+      (Under(figure, "to") || Confines(figure, clause) ||
        (figure.word == clause.verb + 1 && figure.counted == nullptr && quantity.relation != Operator::kEqual))) {
     std::erase_if(clause.pieces, [&](const Piece& piece) { return piece.word == clause.verb; });
   }
@@ -252,7 +271,8 @@ std::vector<Draft> Measurement(Clause clause, const Figure& figure, const Vocabu
   // What a thing is made of is not the thing.
   if (figure.describes && VerbIs(clause, kExhaustive))
     topic.terms.push_back({"part", Term::Sort::kContrast, Slot::kObject});
-  if (Under(figure, "by") && moves) topic.terms.push_back({"by", Term::Sort::kContrast, Slot::kVerb});
+  if ((Under(figure, "by") && moves) || IsDifference(figure, clause))
+    topic.terms.push_back({"by", Term::Sort::kContrast, Slot::kVerb});
   if (quantity.form == Form::kTuple) {
     const Choice shape{{quantity.spelt}, "shape", clause.negation != nullptr};
     return {MakeDraft({std::move(topic), shape, Say(shape)}, Rule::kExclusiveValue, figure.word)};
@@ -336,6 +356,8 @@ const Word* AssignedName(const Clause& clause) {
     if (attribute(before) && !FamilyByShape(name.text).empty() && own_phrase && clause.verb != nullptr &&
         !clause.verb->Is(kOutcome, kManyValuedVerb))
       return &name;
+    if (FamilyByShape(name.text) == "timezone" && clause.verb != nullptr && !clause.verb->Is(kOutcome, kManyValuedVerb))
+      return &name;
     if (!last) continue;
     if (before.IsMark("=") || before.IsMark(":")) return &name;
     if (attribute(before) && !FamilyByShape(name.text).empty() && before.meaning != "commit" &&
@@ -348,7 +370,7 @@ const Word* AssignedName(const Clause& clause) {
     if (clause.verb == nullptr || !light) continue;
     const bool serial = FamilyByShape(name.text).ends_with("-") || FamilyByShape(name.text).ends_with(":");
     if (!FamilyByShape(name.text).empty() && (!serial || clause.verb->Is(kCopula)) &&
-        (own_phrase || FamilyByShape(name.text) == "timezone" || before.text == "to" || before.text == "as"))
+        (own_phrase || before.text == "to" || before.text == "as"))
       return &name;
     if (before.text == "to" && clause.verb->Is(kSettingVerb)) return &name;
     if (own_phrase && (attribute(before) || (before.text == "of" && attribute((&before)[-1])))) return &name;
@@ -376,7 +398,7 @@ std::vector<Draft> Choices(const Clause& clause) {
   std::vector<Draft> drafts;
   const bool absent = clause.negation != nullptr && clause.negation->text == "no" && clause.verb != nullptr &&
                       clause.negation > clause.verb;
-  if (absent) return drafts;
+  if (absent || std::ranges::any_of(clause.words, [](const Word& word) { return word.Is(kAdditive); })) return drafts;
   if (ManyValued(clause) && std::ranges::count(clause.words, "as", &Word::text) == 0) return drafts;
   const auto add = [&](const Word& word, const std::string& family) {
     Clause rest = clause;
@@ -498,6 +520,9 @@ std::vector<Draft> Assertions(Clause clause, const Vocabulary& vocabulary) {
     if (!(VerbIs(clause, kOutcome) && figure.preposition != nullptr)) AddDetail(figure, details);
     const bool says_nothing = Under(figure, "from") && figure.word->quantity->form != Form::kTime;
     if (!says_nothing && !Incidental(figure, clause)) Demote(figure, clause);
+    // "From a minimum of 2 to a maximum of 9" does not make 9 the minimum.
+    if (says_nothing && figure.key != nullptr && !Marks(*figure.key, Statistic::kNone))
+      std::erase_if(clause.pieces, [&](const Piece& piece) { return piece.word == figure.key; });
   }
   std::vector<Draft> drafts;
   if (measured != nullptr) drafts = Measurement(clause, *measured, vocabulary);

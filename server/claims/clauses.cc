@@ -201,12 +201,17 @@ std::optional<size_t> FindVerb(Words words) {
 bool IsLabel(Words words, size_t at) {
   const Quantity& number = *words[at].quantity;
   const size_t gap = at > 0 && words[at - 1].IsMark("#") ? 2 : 1;
-  if (!number.bare || !number.amount.exact || number.relation != Operator::kEqual || number.amount.low < 0)
-    return false;
-  if (at < gap) return false;
+  if (at < gap || number.relation != Operator::kEqual || number.amount.low < 0) return false;
   const Word& noun = words[at - gap];
+  if (!number.bare || !number.amount.exact) {  // "step 40k"
+    return number.amount.unit.empty() && number.spelt.ends_with('k') && noun.Is(kNumbered) &&
+           noun.ending == Ending::kNone && !noun.Is(kAttribute);
+  }
   if (gap == 2 || (words[at].possessive && noun.content())) return true;
-  if (at >= 2 && noun.verbal() && (words[at - 2].Is(kObligation) || words[at - 2].text == "will")) return false;
+  if (at >= 2 && noun.verbal() &&
+      (words[at - 2].Is(kObligation) || words[at - 2].text == "will" || words[at - 2].text == "i" ||
+       words[at - 2].text == "we"))
+    return false;
   if (noun.Is(kAnd) && at >= 3 && words[at - 2].quantity) return words[at - 3].Is(kNumbered);  // "threads 9 and 14"
   const bool before_verb =
       at + 1 < words.size() &&

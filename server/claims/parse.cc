@@ -18,6 +18,15 @@ using Ending = Word::Ending;
 
 bool Nominal(const Word& word) { return word.content() || word.kind == Word::Kind::kQuantity; }
 
+// The verb of "the tag resolving to a digest".
+std::optional<size_t> FindParticiple(Words words) {
+  for (size_t at = 1; at + 1 < words.size(); ++at) {
+    if (words[at - 1].content() && words[at].ending == Ending::kIng && words[at].verbal() && !words[at + 1].content())
+      return at;
+  }
+  return std::nullopt;
+}
+
 // Walks a clause once, from left to right, keeping track of which part of it each word is in.
 class Parser {
  public:
@@ -65,7 +74,8 @@ class Parser {
         std::ranges::find_if(rest, [](const Word& word) { return word.content() || word.Is(kPreposition); });
     if (stop == rest.end() || !stop->content()) return;
     source_verb_ = verb_;
-    const auto inner = FindVerb(rest);
+    auto inner = FindVerb(rest);
+    if (!inner) inner = FindParticiple(rest);
     verb_ = inner ? source_verb_ + 1 + *inner : kNowhere;
   }
 
@@ -92,7 +102,7 @@ class Parser {
         clause_.verb = &word;
         copula = copula || word.Is(kCopula);
         TakeGrammar(word);
-      } else if (word.Is(kFiller, kNegation) || (word.Is(kEvery, kSome) && !word.Is(kDeterminer))) {
+      } else if (word.Is(kFiller, kNegation) || (word.Is(kEvery, kSome) && (!word.Is(kDeterminer) || Floats(copula)))) {
         TakeGrammar(word);
       } else {
         if (CompletesVerb(word, copula)) {
@@ -108,6 +118,12 @@ class Parser {
     EndPhrase();
     main_ = Slot::kObject;
     seen_verb_ = true;
+  }
+
+  // The "all" of "should all pass".
+  bool Floats(bool copula) const {
+    return !copula && clause_.verb != nullptr && clause_.verb->meaning != "have" && clause_.verb->meaning != "do" &&
+           Peek(1) != nullptr && Peek(1)->content();
   }
 
   bool CompletesVerb(const Word& word, bool copula) const {
@@ -257,7 +273,7 @@ class Parser {
       aside_.reset();  // "At step 2000 the scheduler"
       preposition_ = nullptr;
     }
-    if (!word.Is(kFiller, kDeterminer, kEvery) && !(denying_ && word.Is(kIndefinite)) && !word.IsMark("-") &&
+    if (!word.Is(kFiller, kDeterminer, kEvery) && !(denying_ && word.Is(kIndefinite, kCopula)) && !word.IsMark("-") &&
         word.text != "of")
       EndPhrase();
     if (word.text == "of" && Peek(-1) != nullptr && Peek(-1)->content()) {
@@ -303,7 +319,8 @@ class Parser {
     const auto after = [&](std::string_view preposition) {
       return std::ranges::find_if(clause_.pieces, [&](const Piece& piece) {
         return piece.preposition != nullptr && piece.preposition->text == preposition &&
-               piece.word->spelt->family.empty() && !piece.word->Is(kContrast);
+               piece.word->spelt->family.empty() && piece.word->spelt->statistic == Statistic::kNone &&
+               !piece.word->Is(kContrast);
       });
     };
     const auto from = after("from");
@@ -371,6 +388,16 @@ bool Distinguishes(const Word& word, const Clause& clause) {
   return before.Is(kCopula) && !clause.figures.empty() && clause.figures[0].word == &before - 1;
 }
 
+// Whether a word that is vague elsewhere says what the figure is of: "issues a token in 2 s", "the format `0`".
+bool Specifies(const Piece& piece, const Clause& clause) {
+  return std::ranges::any_of(clause.figures, [&](const Figure& figure) {
+    if (piece.slot != Slot::kVerb) return figure.word->quoted && figure.key == piece.word && piece.word->Is(kAttribute);
+    return figure.word->quantity->amount.unit == kSeconds && figure.preposition != nullptr &&
+           figure.preposition->text == "in" && piece.word + 1 < figure.preposition &&
+           piece.word[1].Is(kDeterminer, kIndefinite);
+  });
+}
+
 Sort SortOf(const Clause& clause, size_t at, Predication predication) {
   const Piece& piece = clause.pieces[at];
   const Word& word = *piece.word;
@@ -398,7 +425,7 @@ Sort SortOf(const Clause& clause, size_t at, Predication predication) {
   const bool idle = predication == Predication::kTruth
                         ? word.meaning == "true" || word.meaning == "exist" || (word.Is(kLinkingVerb) && as_verb)
                         : word.Is(kVague) || (word.Is(kLightVerb, kReportingVerb, kSettingVerb) && as_verb);
-  if (idle) return Sort::kVague;
+  if (idle && !Specifies(piece, clause)) return Sort::kVague;
   const bool with =
       piece.preposition != nullptr && (piece.preposition->text == "with" || piece.preposition->text == "under");
   if (piece.slot == Slot::kSetting && (with || word.Is(kEnvironment))) return Sort::kCircumstance;
@@ -447,7 +474,13 @@ void Inherit(const Clause& earlier, bool setting_only, Clause& clause) {
       (!has_verb && clause.negation != nullptr);
   std::vector<Piece> borrowed;
   const bool measures_own = has_verb || std::ranges::any_of(clause.pieces, Measures);
+  // All of "with the cache left off" is a setting, its participle too.
+  const bool only_sets = earlier.words[0].text == "with" && earlier.verb != nullptr &&
+                         earlier.verb->ending == Ending::kPast &&
+                         std::ranges::count(earlier.pieces, Slot::kSubject, &Piece::slot) == 0;
   for (Piece piece : earlier.pieces) {
+    if (only_sets && !piece.fronted)
+      piece = {piece.word, Slot::kSetting, piece.phrase, true, false, earlier.words.data()};
     const bool measure =
         (Measures(piece) && measures_own && piece.word->ending != Ending::kS) || piece.word->Is(kOutcome);
     const bool labels_figure = earlier.verb == nullptr && !earlier.figures.empty() &&

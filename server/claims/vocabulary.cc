@@ -19,7 +19,7 @@ std::string_view BuiltInVocabularyText();
 namespace {
 
 // In the order of WordClass.
-constexpr std::array<std::string_view, 48> kClassSections = {"fillers",
+constexpr std::array<std::string_view, 49> kClassSections = {"fillers",
                                                              "determiners",
                                                              "indefinites",
                                                              "pronouns",
@@ -45,6 +45,7 @@ constexpr std::array<std::string_view, 48> kClassSections = {"fillers",
                                                              "disjoint",
                                                              "overlapping",
                                                              "sequels",
+                                                             "additives",
                                                              "contrasts",
                                                              "verbs",
                                                              "light verbs",

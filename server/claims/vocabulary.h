@@ -44,6 +44,7 @@ enum class WordClass : uint8_t {
   kDisjoint,
   kOverlapping,
   kSequel,
+  kAdditive,
   kContrast,
   // Content, matched by stem.
   kVerb,

@@ -41,6 +41,12 @@ bool FollowsEvery(const std::vector<Word>& words) {
   return size >= 3 && words[size - 2].content() && (every(3) || (every(4) && words[size - 3].Is(kDeterminer)));
 }
 
+// Whether the last word is a verb that only leads in to the statement: "Turns out the cache is cold".
+bool LeadsIn(const std::vector<Word>& words) {
+  const bool first = words.size() == 1 || (words.size() == 2 && words[0].text == "it");
+  return first && (words.back().text == "turns out" || words.back().text == "turned out");
+}
+
 class Lexicon {
  public:
   Lexicon(std::string_view text, const Vocabulary& vocabulary)
@@ -81,6 +87,9 @@ class Lexicon {
       const bool after_determiner =
           words.size() > 1 && (words[words.size() - 2].Is(kDeterminer) || words[words.size() - 2].possessive);
       if (after_determiner && (word.stemmed->classes & Mask(kExtent)) != 0 && !word.content()) word.classes = 0;
+      if (LeadsIn(words)) {
+        for (Word& lead : words) lead.classes = Mask(kFiller);
+      }
       if (word.text == "but" && FollowsEvery(words)) word.classes = Mask(kExcept);
       word.begin = tokens_[at].begin;
       at += length;

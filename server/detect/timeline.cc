@@ -90,15 +90,18 @@ Timing Lapsed(std::optional<Node> change) { return change ? Timing{Comparability
 
 Timing Promised(const Casebook& book, Testimony promise, Node observation, bool pinned) {
   const bool expectation = book.kind(promise.belief) == Kind::kExpectation;
-  const double start = expectation ? ActionBehind(book, promise.belief).value_or(promise.belief) : promise.belief;
+  const std::optional<Node> behind = expectation ? ActionBehind(book, promise.belief) : std::nullopt;
+  const double start = behind.value_or(promise.belief);
   const double end = book.moment(observation);
   if (book.general(observation)) return {Comparability::kAssertsNothing};
-  if (end < start)
-    return {Comparability::kSeparatedByChange, expectation ? ActionBehind(book, promise.belief) : promise.belief};
+  if (end < start) return {Comparability::kSeparatedByChange, expectation ? behind : promise.belief};
   if (pinned) return {};
   const double made = promise.belief;
-  if (const auto setter = FindChange(book, made, end, [&](Node action) { return Sets(book, action, promise); }))
-    return Lapsed(setter);
+  // An expectation also lapses when what its action set is set again.
+  const auto overrides = [&](Node action) {
+    return Sets(book, action, promise) || (behind && !Encounters(book, *behind, action).empty());
+  };
+  if (const auto setter = FindChange(book, made, end, overrides)) return Lapsed(setter);
   const auto change = ChangeBetween(book, made, end, promise);
   return Lapsed(change && Tested(book, promise.belief, start, *change) ? change : std::nullopt);
 }

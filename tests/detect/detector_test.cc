@@ -69,6 +69,15 @@ TEST(Detector, NearMissesRaiseNothing) {
            "The job runs every 5 minutes | The job runs for 2 minutes",
            "The API returns 200 for admins | The API returns 403 for guests",
            "The suite has 220 tests | 9 tests failed",
+           "The replica has 500 rows | The primary has 30 more rows than the replica | The primary has 530 rows",
+           "The replica has 500 rows | The primary has 30 rows more than the replica",
+           "The primary takes 500 ms | The primary takes 30 ms longer than the replica",
+           "The archive has an MD5 checksum | The archive also has a SHA-256 checksum",
+           "The broker issues a lease in 40 ms | A lease from the broker expires in 30 s",
+           "With `--cache-mode=full`, the build takes 20 s | With caching left off, the build takes 90 s",
+           "expect The upload should not be throttled | The upload finished without being throttled",
+           "did Set the fan curve to 40% | expect The fan spins at 40%^ | did Set the fan curve to 70% | The fan spins "
+           "at 70%",
            "nginx listens on port 80 | nginx listens on port 443",
            "The parser calls the lexer | The lexer does not call the parser",
            "Some tests fail | `test_io` passes",
@@ -105,6 +114,11 @@ TEST(Detector, NearMissesRaiseNothing) {
 
 TEST(Detector, ValuesOfOneThingConflict) {
   ExpectAlarms({
+      {"assume The index is sorted ascending | Turns out the index is sorted descending", "assumption b1 b2"},
+      {"The loss at step 20k is 2.1 | At step 20k the loss is 3.4", "measurement b1 b2"},
+      {"The loss at step 20k is 2.1 | The loss at step 30k is 1.4", ""},
+      {"Parsing takes 30 ms longer than lexing | Parsing takes 90 ms longer than lexing", "measurement b1 b2"},
+      {"`ca.pem` holds three certificates | I count 2 certificates in `ca.pem`", "measurement b1 b2"},
       {"header size is 24 bytes | header size is 32 bytes", "measurement b1 b2"},
       {"assume The login takes under a second | The login takes 4 s", "assumption b1 b2"},
       {"Layer 2 RMS is 1.623 | Layer 2 RMS is 1.629", "noise b1 b2"},
