@@ -22,6 +22,11 @@ bool AnyPiece(const Clause& clause, Predicate predicate) {
 }
 
 bool VerbIs(const Clause& clause, WordClass sort) { return clause.verb != nullptr && clause.verb->Is(sort); }
+// What a thing can do is not what it does.
+bool Potential(const Clause& clause) {
+  return clause.negation == nullptr && std::ranges::count(clause.words, "can", &Word::text) > 0 &&
+         std::ranges::none_of(clause.words, [](const Word& word) { return word.Is(kExhaustive); });
+}
 bool ManyValued(const Clause& clause) {
   return VerbIs(clause, kManyValuedVerb) &&
          std::ranges::none_of(clause.words, [](const Word& word) { return word.Is(kExhaustive); });
@@ -38,6 +43,13 @@ bool Incidental(const Figure& figure, const Clause& clause) {
   return (figure.of_all && figure.counted != nullptr && figure.preposition != nullptr) ||
          (count && (clause.quantifier == Quantifier::kEvery ||
                     (figure.word->text == "1" && figure.preposition == nullptr && clause.figures.size() > 1)));
+}
+
+// "Has 4 or 8 cores" gives neither number.
+bool OffersAChoice(const Clause& clause) {
+  return std::ranges::adjacent_find(clause.figures, [](const Figure& one, const Figure& next) {
+           return next.word == one.word + 2 && one.word[1].Is(kOr);
+         }) != clause.figures.end();
 }
 
 // "Falls within [-1, 1]" gives the range, whatever the verb.
@@ -58,7 +70,7 @@ int Prominence(const Figure& figure, const Clause& clause) {
         figure.after_verb && (when ? !Under(figure, "from") : figure.preposition == nullptr && VerbIs(clause, kCopula));
     return stated && !quantity.amount.unit.empty() ? (quantity.amount.unit == kTimeOfDay ? 2 : 1) : 0;
   }
-  if ((figure.key != nullptr && ManyValued(clause)) || Incidental(figure, clause)) return 0;
+  if ((figure.key != nullptr && ManyValued(clause)) || Incidental(figure, clause) || OffersAChoice(clause)) return 0;
   if (!figure.after_verb && clause.verb != nullptr && figure.counted == nullptr && figure.word > clause.words.data() &&
       figure.word[-1].Is(kDeterminer) && !figure.of_all)
     return 0;
@@ -109,7 +121,7 @@ bool MeansVersion(const Figure& figure, const Clause& clause) {
             (key->capital && key > clause.words.data() && (key[-1].meaning == "run" || key[-1].meaning == "use"))) &&
            figure.counted == nullptr)) &&
          !key->Is(kAttribute, kExactAttribute) && Marks(*key, Statistic::kNone) && !key->Is(kVague) &&
-         (key->ending == Word::Ending::kNone || quantity.bound_follows) && key->unit == nullptr &&
+         (key->ending == Word::Ending::kNone || key->capital || quantity.bound_follows) && key->unit == nullptr &&
          (key->capital || key->parts.empty() || quantity.bound_follows);
 }
 
@@ -188,13 +200,18 @@ bool IsShare(const Figure& figure, const Clause& clause) {
          });
 }
 
-// "30 ms longer" and "3 rows more than" say how far two amounts are apart, and give neither.
+// "30 ms longer", "3 rows more than" and "rose 5%" say how far two amounts are apart, and give neither.
 bool IsDifference(const Figure& figure, const Clause& clause) {
   const Word* const end = clause.words.data() + clause.words.size();
   const auto compares = [&](const Word* word) {
     return word < end && word->spelt->comparative && !word->Is(kPreposition) && !word->verbal();
   };
-  return compares(figure.word + 1) ||
+  const bool moved = figure.word > clause.words.data() && figure.word[-1].spelt->family == "trend" &&
+                     &figure.word[-1] == clause.verb && figure.word->quantity->relation == Operator::kEqual &&
+                     figure.counted == nullptr;
+  const bool offset = figure.word + 1 < end &&
+                      ((figure.word[1].text == "off" && !VerbIs(clause, kCopula)) || figure.word[1].text == "behind");
+  return moved || offset || compares(figure.word + 1) ||
          (figure.word + 3 < end && compares(figure.word + 2) && figure.word[3].text == "than");
 }
 
@@ -273,6 +290,9 @@ std::vector<Draft> Measurement(Clause clause, const Figure& figure, const Vocabu
     topic.terms.push_back({"part", Term::Sort::kContrast, Slot::kObject});
   if ((Under(figure, "by") && moves) || IsDifference(figure, clause))
     topic.terms.push_back({"by", Term::Sort::kContrast, Slot::kVerb});
+  if (Potential(clause) && figure.key == nullptr && quantity.relation == Operator::kEqual &&
+      topic.statistic == Statistic::kNone)
+    topic.terms.push_back({"can", Term::Sort::kContrast, Slot::kVerb});
   if (quantity.form == Form::kTuple) {
     const Choice shape{{quantity.spelt}, "shape", clause.negation != nullptr};
     return {MakeDraft({std::move(topic), shape, Say(shape)}, Rule::kExclusiveValue, figure.word)};
@@ -398,7 +418,9 @@ std::vector<Draft> Choices(const Clause& clause) {
   std::vector<Draft> drafts;
   const bool absent = clause.negation != nullptr && clause.negation->text == "no" && clause.verb != nullptr &&
                       clause.negation > clause.verb;
-  if (absent || std::ranges::any_of(clause.words, [](const Word& word) { return word.Is(kAdditive); })) return drafts;
+  if (absent || Potential(clause) ||
+      std::ranges::any_of(clause.words, [](const Word& word) { return word.Is(kAdditive); }))
+    return drafts;
   if (ManyValued(clause) && std::ranges::count(clause.words, "as", &Word::text) == 0) return drafts;
   const auto add = [&](const Word& word, const std::string& family) {
     Clause rest = clause;

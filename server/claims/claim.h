@@ -105,6 +105,7 @@ struct Topic {
   float percentile = 0;  // With kQuantile.
   Quantifier quantifier = Quantifier::kPlain;
   bool written = false;
+  bool passive = false;  // Its subject undergoes the verb, and no doer is named: "`flush` is called".
 
   const Qualifier* Find(std::string_view key) const;
   // Keeps the scope sorted. A key that is there already gets both values.

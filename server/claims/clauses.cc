@@ -60,7 +60,8 @@ bool ActsAsVerb(Words words, size_t at) {
   const Word* after = Neighbour(words, at, 1);
   if (before == nullptr)
     return word.ending != Ending::kNone && word.verbal() && StartsObject(after) && !word.Is(kNumbered);
-  const bool subject = before->content() || (before->text == "all" && at >= 2) || before->Is(kPronoun, kMoment) ||
+  const bool subject = before->content() || (before->text == "all" && at >= 2) ||
+                       (before->Is(kPronoun, kMoment) && !before->Is(kDeterminer)) ||
                        before->kind == Word::Kind::kQuantity || before->IsMark(")");
   if (!subject || before->possessive) return false;
   if (after != nullptr && (after->Is(kCopula, kAuxiliary, kObligation) || after->IsMark(":") || after->IsMark("=")))
@@ -111,11 +112,12 @@ bool StandsInsidePhrase(const Word& before, const Word& noun, const Word& after)
   return before.text == "the" && noun.verbal() && after.content() && after.ending == Ending::kNone;
 }
 
-// In "add $5 and $2", the second number is no clause of its own.
+// In "add $5 and $2" and "2, 4 or 8", the second number is no clause of its own.
 bool ContinuesList(Words sentence, size_t at) {
-  if (at < 2 || at >= sentence.size() || !sentence[at - 1].Is(kAnd)) return false;
+  if (at < 2 || at >= sentence.size()) return false;
   const auto& first = sentence[at - 2].quantity;
   const auto& second = sentence[at].quantity;
+  if (!sentence[at - 1].Is(kAnd)) return first && second && at + 1 < sentence.size() && sentence[at + 1].Is(kOr);
   return first && second && !first->amount.unit.empty() && first->amount.unit == second->amount.unit &&
          first->relation == second->relation && (at + 1 == sentence.size() || sentence[at + 1].Is(kPreposition));
 }
@@ -259,7 +261,10 @@ std::optional<Conditional> SplitConditional(Words sentence) {
     if (before.empty() || !FindVerb(after) || marker->text == "then") return std::nullopt;
     return Conditional{before, after};
   }
-  if (FindVerb(before)) return Conditional{after, before};
+  if (FindVerb(before)) {
+    const bool necessary = before.back().text == "only";  // "A only if B" is "if A, then B".
+    return necessary ? Conditional{before, after} : Conditional{after, before};
+  }
   auto comma = std::ranges::find_if(after, [](const Word& word) { return word.IsMark(",") || word.Is(kConsequence); });
   if (comma != after.end()) return Conditional{Words(after.begin(), comma), Words(std::next(comma), after.end())};
   // Without a comma, the consequence starts at the first determiner after the condition's verb.

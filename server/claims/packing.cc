@@ -32,6 +32,7 @@ void Encode(const Topic& topic, Stored::Topic* stored) {
   stored->set_percentile(topic.percentile);
   stored->set_quantifier(static_cast<uint32_t>(topic.quantifier));
   stored->set_written(topic.written);
+  stored->set_passive(topic.passive);
 }
 
 void Encode(const Amount& amount, Stored::Amount* stored) {
@@ -123,7 +124,8 @@ class Decoder {
             UpTo(topic.statistic(), Statistic::kEnd),
             static_cast<float>(Finite(topic.percentile())),
             UpTo(topic.quantifier(), Quantifier::kDenied),
-            topic.written()};
+            topic.written(),
+            topic.passive()};
   }
 
   Amount Decode(const Stored::Amount& amount) {

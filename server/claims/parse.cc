@@ -48,7 +48,8 @@ class Parser {
         TakeGrammar(word);
       }
     }
-    if (passive_) SwapSubjectAndObject();
+    clause_.passive = passive_ && std::ranges::count(words_, "by", &Word::text) == 0;
+    if (passive_ && !clause_.passive) SwapSubjectAndObject();
     QualifyRoute();
     return std::move(clause_);
   }
@@ -102,7 +103,8 @@ class Parser {
         clause_.verb = &word;
         copula = copula || word.Is(kCopula);
         TakeGrammar(word);
-      } else if (word.Is(kFiller, kNegation) || (word.Is(kEvery, kSome) && (!word.Is(kDeterminer) || Floats(copula)))) {
+      } else if (word.Is(kFiller, kNegation) || word.text == "never" ||
+                 (word.Is(kEvery, kSome) && (!word.Is(kDeterminer) || Floats(copula)))) {
         TakeGrammar(word);
       } else {
         if (CompletesVerb(word, copula)) {
@@ -139,8 +141,10 @@ class Parser {
   // The "on" of "logging is on".
   bool IsParticle(const Word& word) const {
     const Word* next = Peek(1);
-    return word.Is(kPreposition) && !word.stemmed->canonical.empty() && !aside_ &&
-           (next == nullptr || next->Is(kPreposition) || next->IsMark(",") || next->IsMark(")"));
+    const bool after_figure = !clause_.figures.empty() &&
+                              (clause_.figures.back().word == Peek(-1) || clause_.figures.back().counted == Peek(-1));
+    return word.Is(kPreposition) && (!word.stemmed->canonical.empty() || (after_figure && word.text == "up")) &&
+           !aside_ && (next == nullptr || next->Is(kPreposition) || next->IsMark(",") || next->IsMark(")"));
   }
 
   void TakeContent(const Word& word) {
@@ -228,7 +232,10 @@ class Parser {
   }
 
   void TakeGrammar(const Word& word) {
-    if (word.Is(kNegation, kNone) && at_ + 1 == verb_) aside_.reset();
+    // The verb of "never exceeds 5 ms" is inside its quantity.
+    const bool before_bound =
+        verb_ == kNowhere && Peek(1) != nullptr && Peek(1)->quantity && Peek(1)->quantity->relation != Operator::kEqual;
+    if (word.Is(kNegation, kNone) && (at_ + 1 == verb_ || before_bound)) aside_.reset();
     // "With no divider" and "without a key" deny only what follows them.
     const bool all_it_says =
         !seen_object_ && (clause_.verb == nullptr ? seen_verb_ : clause_.verb->Is(kCopula, kLinkingVerb));
@@ -251,6 +258,8 @@ class Parser {
     }
     if (word.Is(kSome) && !(word.Is(kDeterminer) && (aside_ || (at_ == 0 && Fronted()))))
       clause_.quantifier = Quantifier::kSome;
+    if (word.Is(kDegree) && clause_.negation != nullptr && clause_.quantifier == Quantifier::kDenied)
+      clause_.pieces.push_back({&word, Slot::kSetting, phrase_});
     if (word.Is(kObligation)) clause_.obligation = true;
     if (word.Is(kOr)) clause_.alternatives = true;
     const bool stands_in = word.Is(kDeterminer) && at_ == 0 && verb_ == 1;  // "Both are lists", "this is a list".
@@ -334,7 +343,6 @@ class Parser {
   }
 
   void SwapSubjectAndObject() {
-    if (std::ranges::none_of(words_, [](const Word& word) { return word.text == "by"; })) return;
     for (Piece& piece : clause_.pieces) {
       if (piece.slot == Slot::kSubject || piece.slot == Slot::kObject) {
         piece.slot = piece.slot == Slot::kSubject ? Slot::kObject : Slot::kSubject;
@@ -380,18 +388,24 @@ std::pair<Statistic, float> StatisticOf(const Word& word) {
   return {word.spelt->statistic, word.spelt->percentile};
 }
 
-// Whether a participle says which ones are meant, as in "the stored value" and "95 are held".
+// Whether a participle says which ones are meant, as in "the stored value", "95 are held" and "has 2 GB of memory
+// mapped".
 bool Distinguishes(const Word& word, const Clause& clause) {
   if (word.ending != Ending::kPast || &word <= clause.words.data() || &word > &clause.words.back()) return false;
   const Word& before = (&word)[-1];
   if (&word != &clause.words.back()) return before.Is(kDeterminer, kIndefinite) && (&word)[1].content();
-  return before.Is(kCopula) && !clause.figures.empty() && clause.figures[0].word == &before - 1;
+  if (clause.figures.empty()) return false;
+  const Figure& figure = clause.figures[0];
+  return before.Is(kCopula) ? figure.word == &before - 1
+                            : figure.after_verb && before.content() && &word != clause.verb;
 }
 
-// Whether a word that is vague elsewhere says what the figure is of: "issues a token in 2 s", "the format `0`".
+// Whether a word that is vague elsewhere says what the figure is of: "issues a token in 2 s", "needs 3 votes", "the
+// format `0`".
 bool Specifies(const Piece& piece, const Clause& clause) {
   return std::ranges::any_of(clause.figures, [&](const Figure& figure) {
     if (piece.slot != Slot::kVerb) return figure.word->quoted && figure.key == piece.word && piece.word->Is(kAttribute);
+    if (piece.word->meaning == "need") return figure.word->quantity->amount.unit != kSeconds;
     return figure.word->quantity->amount.unit == kSeconds && figure.preposition != nullptr &&
            figure.preposition->text == "in" && piece.word + 1 < figure.preposition &&
            piece.word[1].Is(kDeterminer, kIndefinite);
@@ -403,12 +417,20 @@ Sort SortOf(const Clause& clause, size_t at, Predication predication) {
   const Word& word = *piece.word;
   if (word.kind == Word::Kind::kName) return Sort::kName;
   if (word.quantity) return Sort::kName;
+  // Clocks in two zones show one moment differently.
+  if (word.spelt->family == "timezone" && std::ranges::any_of(clause.figures, [&](const Figure& figure) {
+        return IsTime(figure) && figure.word + 1 == &word;
+      }))
+    return Sort::kContrast;
+  const bool with =
+      piece.preposition != nullptr && (piece.preposition->text == "with" || piece.preposition->text == "under");
+  if (!word.spelt->family.empty() && piece.slot == Slot::kSetting && !with) return Sort::kName;  // "over IPv6"
   if (word.Is(kExtent) && std::ranges::any_of(clause.figures, [&](const Figure& figure) {
         return figure.word + 1 == &word || (figure.counted != nullptr && figure.counted + 1 == &word);
       }))
     return Sort::kVague;
   if ((word.Is(kContrast) && (piece.slot != Slot::kVerb || word.text != "last")) ||
-      (word.Is(kHearsay) && piece.slot == Slot::kSource))
+      (word.Is(kHearsay) && piece.slot == Slot::kSource) || word.Is(kDegree))
     return Sort::kContrast;
   if (word.Is(kOutcome) && word.ending != Ending::kIng) return Sort::kOutcome;
   if (word.opposite != piece.negated) return Sort::kWord;
@@ -426,9 +448,11 @@ Sort SortOf(const Clause& clause, size_t at, Predication predication) {
                         ? word.meaning == "true" || word.meaning == "exist" || (word.Is(kLinkingVerb) && as_verb)
                         : word.Is(kVague) || (word.Is(kLightVerb, kReportingVerb, kSettingVerb) && as_verb);
   if (idle && !Specifies(piece, clause)) return Sort::kVague;
-  const bool with =
-      piece.preposition != nullptr && (piece.preposition->text == "with" || piece.preposition->text == "under");
   if (piece.slot == Slot::kSetting && (with || word.Is(kEnvironment))) return Sort::kCircumstance;
+  // "Gzipped, it is 96 kB"
+  if (&word == clause.words.data() && word.ending == Ending::kPast && clause.words.size() > 1 &&
+      clause.words[1].IsMark(",") && !word.verbal())
+    return Sort::kContrast;
   // Beside a name, "table" only says what sort of thing is named.
   const auto named = [&](size_t other) {
     return other < clause.pieces.size() && clause.pieces[other].phrase == piece.phrase &&
@@ -536,7 +560,7 @@ void Demote(const Figure& figure, Clause& clause) {
 
 Topic TopicOf(const Clause& clause, Predication predication) {
   const bool measured = predication == Predication::kAmount;
-  Topic topic{.quantifier = clause.quantifier};
+  Topic topic{.quantifier = clause.quantifier, .passive = clause.passive};
   const Word* statistic = nullptr;
   for (const Piece& piece : clause.pieces) {
     const auto [kind, percentile] = StatisticOf(*piece.word);

@@ -44,6 +44,7 @@ struct Clause {
   const Word* verb = nullptr;  // The main one, past any auxiliaries. It may be the copula.
   Quantifier quantifier = Quantifier::kPlain;
   const Word* negation = nullptr;  // Null after an even number of them.
+  bool passive = false;            // With no "by".
   bool obligation = false;         // "should"
   bool alternatives = false;       // "or"
   bool pronoun = false;            // Its subject is an "it" or a "they" that stands for nothing known.

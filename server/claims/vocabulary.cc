@@ -19,7 +19,7 @@ std::string_view BuiltInVocabularyText();
 namespace {
 
 // In the order of WordClass.
-constexpr std::array<std::string_view, 49> kClassSections = {"fillers",
+constexpr std::array<std::string_view, 51> kClassSections = {"fillers",
                                                              "determiners",
                                                              "indefinites",
                                                              "pronouns",
@@ -46,6 +46,8 @@ constexpr std::array<std::string_view, 49> kClassSections = {"fillers",
                                                              "overlapping",
                                                              "sequels",
                                                              "additives",
+                                                             "degrees",
+                                                             "negating prefixes",
                                                              "contrasts",
                                                              "verbs",
                                                              "light verbs",

@@ -45,6 +45,8 @@ enum class WordClass : uint8_t {
   kOverlapping,
   kSequel,
   kAdditive,
+  kDegree,
+  kNegatingPrefix,
   kContrast,
   // Content, matched by stem.
   kVerb,

@@ -250,6 +250,10 @@ class Lexicon {
       word.unit = vocabulary_.FindUnit(last_part, false);
     if (word.unit != nullptr) word.parts.pop_back();
     std::erase(word.parts, word.meaning);
+    const std::string_view bare =
+        std::string_view(word.text).substr(std::min(word.text.find_first_not_of('-'), word.text.size()));
+    const Entry* prefix = vocabulary_.FindSpelt(bare.substr(0, bare.find_first_of("_-")));
+    if (prefix != nullptr && (prefix->classes & Mask(kNegatingPrefix)) != 0) word.parts.clear();
     // The "rate" of `sample_rate` is not missed when prose leaves it out.
     if (const Entry* last = word.parts.size() > 1 ? vocabulary_.FindStemmed(word.parts.back()) : nullptr) {
       if ((last->classes & Mask(kVague)) != 0 && word.parts.back() != "version") word.parts.pop_back();

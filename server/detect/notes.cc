@@ -8,6 +8,7 @@
 #include "server/claims/alignment.h"
 #include "server/claims/notation.h"
 #include "server/detect/conflict.h"
+#include "server/detect/pairs.h"
 #include "server/detect/timeline.h"
 
 namespace forge::detect {
@@ -165,7 +166,8 @@ Comparability Compare(const Casebook& book, Node one, Node other) {
   if (!book.firm(one) || !book.firm(other)) return Comparability::kBelowThreshold;
   const Comparability skipped = Skipped(book, earlier, later);
   if (skipped != Comparability::kUndecided) return skipped;
-  return Encounters(book, earlier, later).empty() ? Comparability::kUndecided : Comparability::kAlreadyDecided;
+  if (!Encounters(book, earlier, later).empty()) return Comparability::kAlreadyDecided;
+  return Narrated(book, earlier, later) ? Comparability::kSeparatedByChange : Comparability::kUndecided;
 }
 
 void AddNotes(const Casebook& book, Node belief, std::span<const Node> neighbours,

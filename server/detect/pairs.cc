@@ -36,12 +36,6 @@ bool SameStatistic(const Topic& one, const Topic& other) {
   return (plain(one.statistic) && Implicit(other.statistic)) || (plain(other.statistic) && Implicit(one.statistic));
 }
 
-// An observation that tells of a change, or takes a step in an argument, is no second measurement.
-bool Narrated(const Casebook& book, Node earlier, Node later) {
-  return !book.general(earlier) && !book.general(later) &&
-         (book.readings[earlier].sequel || book.readings[later].sequel);
-}
-
 bool Framed(const Encounter& encounter) {
   return encounter.earlier.claim->frame != 0 && encounter.earlier.claim->frame == encounter.later.claim->frame;
 }
@@ -100,6 +94,11 @@ bool WrittenDecide(const claims::Reading& one, const claims::Reading& other) {
 }
 
 }  // namespace
+
+bool Narrated(const Casebook& book, Node earlier, Node later) {
+  return !book.general(earlier) && !book.general(later) &&
+         (book.readings[earlier].sequel || book.readings[later].sequel);
+}
 
 std::vector<Encounter> Encounters(const Casebook& book, Node earlier, Node later) {
   const claims::Reading& first = book.readings[earlier];

@@ -20,6 +20,9 @@ struct Encounter {
   bool pinned = false;  // They are of one run, commit or time, which no action can change.
 };
 
+// An observation that tells of a change, or takes a step in an argument, is no second measurement.
+bool Narrated(const Casebook& book, Node earlier, Node later);
+
 // Conflicts come first. `earlier` may be `later` itself, whose claims can then only break a law.
 std::vector<Encounter> Encounters(const Casebook& book, Node earlier, Node later);
 

@@ -95,7 +95,27 @@ bool CoversTruth(const Stance& general, const Stance& instance, Overlap overlap)
          !(extra.contrast && has_subject);
 }
 
+// Whether the thing that undergoes a verb in one does it to something else in the other: "is called", "calls `fsync`".
+bool TurnsTheVerb(const claims::Topic& passive, const claims::Topic& active) {
+  const auto in = [](const claims::Topic& topic, const Term& term, Term::Slot slot) {
+    return std::ranges::any_of(topic.terms, [&](const Term& own) { return own.slot == slot && own.word == term.word; });
+  };
+  const auto shared = [&](Term::Slot slot) {
+    return std::ranges::any_of(passive.terms,
+                               [&](const Term& term) { return term.slot == slot && in(active, term, slot); });
+  };
+  return passive.passive && !active.passive && shared(Term::Slot::kVerb) && shared(Term::Slot::kSubject) &&
+         std::ranges::any_of(active.terms, [&](const Term& term) {
+           return term.slot == Term::Slot::kObject && term.sort != Term::Sort::kPart &&
+                  std::ranges::count(passive.terms, term.word, &Term::word) == 0;
+         });
+}
+
 bool SameTruth(const Stance& earlier, const Stance& later, const Overlap& overlap) {
+  if (TurnsTheVerb(earlier.topic(), later.topic()) || TurnsTheVerb(later.topic(), earlier.topic())) return false;
+  // A job that has not passed and has not failed is still running.
+  const auto denied = [](const Stance& stance) { return stance.topic().quantifier == Quantifier::kDenied; };
+  if (denied(earlier) && denied(later) && earlier.atom().value != later.atom().value) return false;
   const auto exact = [](const Surplus& surplus) { return surplus.core() + surplus.loose + surplus.qualifiers == 0; };
   const bool same = !Existential(earlier) && !Existential(later) && overlap.shared >= 1 && exact(overlap.first) &&
                     exact(overlap.second) && Doubt(overlap, Latitude::kNarrow) <= kMostDoubtOfTruth;
@@ -124,7 +144,8 @@ bool CountsSomethingElse(const Stance& one, const Stance& other, const Overlap& 
            own.all() + overlap.second.all() == 0;  // A limit on each is none on all.
   // Some of the things counted are fewer than all of them.
   const bool count = (amount->exact || amount->low >= 1000) && amount->unit.empty() && !Tests(one) && !Tests(other);
-  return count && (own.verbs > 0 || (own.narrowing + own.qualifiers > 0 && !General(other)));
+  const int confined = own.narrowing + own.qualifiers + (amount->high < against->low ? own.settings : 0);
+  return count && (own.verbs > 0 || (confined > 0 && !General(other)));
 }
 
 // A statement that names no thing of its own is about the one just before it: "the sum is 1.5".

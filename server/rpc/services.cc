@@ -2,6 +2,8 @@
 
 #include "server/rpc/services.h"
 
+#include <functional>
+
 #include "forge/v1/belief_service.grpc.pb.h"
 #include "forge/v1/contradiction_service.grpc.pb.h"
 #include "forge/v1/session_service.grpc.pb.h"
@@ -112,7 +114,8 @@ class SessionHandlers final : public Handlers<v1::SessionService> {
                       const Request& request, grpc::ServerWriter<Response>& writer) {
     return gate_.Serve(context, name, access, [&](const Call& call) {
       absl::Status still_allowed;
-      const absl::Status ended = (engine_.*method)(request, call, [&](const Response& message) {
+      // GCC 12 miscompiles a plain `.*` here under UBSan.
+      const absl::Status ended = std::invoke(method, engine_, request, call, [&](const Response& message) {
         still_allowed = gate_.Reauthorize(context, call);
         return still_allowed.ok() && writer.Write(message);
       });

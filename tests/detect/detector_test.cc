@@ -69,6 +69,23 @@ TEST(Detector, NearMissesRaiseNothing) {
            "The job runs every 5 minutes | The job runs for 2 minutes",
            "The API returns 200 for admins | The API returns 403 for guests",
            "The suite has 220 tests | 9 tests failed",
+           "The suite has 30 skipped tests | The suite has 4 skipped tests in the storage folder",
+           "The pool can hold 100 connections | The pool holds 40 connections",
+           "The encoder can output AV1 | The encoder outputs VP9",
+           "The group has 5 voters | The group needs 3 voters",
+           "The backup started at 02:00 UTC | The backup started at 03:00 CET",
+           "The host runs Redis 7 | The host runs Redis 7.2",
+           "assume The pod has 2 or 4 cores | The pod has 4 cores",
+           "assume Drift between the clocks never exceeds 50 ms | Drift between the clocks is 3 ms",
+           "The hit rate is 80% | The hit rate rose 5%",
+           "The log is 40 MB | Zipped, the log is 3 MB",
+           "`flush` is never called | `flush` calls `fsync`",
+           "The `lint` job has not passed | The `lint` job has not failed",
+           "The queue is not fully drained | The queue is drained",
+           "expect The host is reachable over TCP | The host is unreachable over UDP",
+           "did Disabled `skip_checksums` | Checksums are enabled",
+           "I wrongly took the port to be closed | The port is open",
+           "assume The job starts only if the lock is free | The lock is free | The job does not start",
            "The replica has 500 rows | The primary has 30 more rows than the replica | The primary has 530 rows",
            "The replica has 500 rows | The primary has 30 rows more than the replica",
            "The primary takes 500 ms | The primary takes 30 ms longer than the replica",
@@ -117,6 +134,8 @@ TEST(Detector, ValuesOfOneThingConflict) {
       {"assume The index is sorted ascending | Turns out the index is sorted descending", "assumption b1 b2"},
       {"The loss at step 20k is 2.1 | At step 20k the loss is 3.4", "measurement b1 b2"},
       {"The loss at step 20k is 2.1 | The loss at step 30k is 1.4", ""},
+      {"assume Drift between the clocks never exceeds 50 ms | Drift between the clocks is 80 ms", "assumption b1 b2"},
+      {"The pool can hold 100 connections | The pool can hold 40 connections", "measurement b1 b2"},
       {"Parsing takes 30 ms longer than lexing | Parsing takes 90 ms longer than lexing", "measurement b1 b2"},
       {"`ca.pem` holds three certificates | I count 2 certificates in `ca.pem`", "measurement b1 b2"},
       {"header size is 24 bytes | header size is 32 bytes", "measurement b1 b2"},
@@ -261,6 +280,16 @@ TEST(Detector, NotesSayWhatWasUnderstood) {
   EXPECT_THAT(
       investigation.Add({.statement = "noted", .claims = {"checkout.latency = 1 s"}, .confidence = 0.4}).disagrees_with,
       ElementsAre(2, 0));
+}
+
+TEST(Detector, AnObservationThatTellsOfAChangeIsNoCandidateForAJudge) {
+  Investigation investigation;
+  Tell(investigation, "The export is garbled | The export now opens cleanly | The export opens cleanly in a viewer");
+  const auto candidates = [&](Node belief) {
+    return investigation.detector.FindRelated(belief, 10, true, false).size();
+  };
+  EXPECT_EQ(candidates(1), 0);
+  EXPECT_EQ(candidates(2), 1);
 }
 
 TEST(Detector, AnOldBeliefIsFoundAmongThousandsThatShareItsWords) {
