@@ -584,7 +584,8 @@ Topic TopicOf(const Clause& clause, Predication predication) {
     for (const auto* parts : {&word.parts, &word.stemmed->evokes}) {
       for (const std::string& part : *parts) topic.terms.push_back({part, Sort::kPart, piece.slot, piece.phrase});
     }
-    if (sort != Sort::kVague && piece.slot != Slot::kSource) AppendToName(word.text, topic.name);
+    const bool folded = word.opposite && piece.negated;  // Without "absent", the name would say the reverse.
+    if ((sort != Sort::kVague || folded) && piece.slot != Slot::kSource) AppendToName(word.text, topic.name);
   }
   for (const Piece& piece : clause.pieces) {
     if (topic.name.empty() && piece.word != statistic && piece.slot != Slot::kVerb)

@@ -178,6 +178,7 @@ TEST(Reader, TellsActionsThatLookFromThoseThatChange) {
 }
 
 TEST(Reader, SaysWhatAnActionImplies) {
+  EXPECT_THAT(ReadAs(Read("Deleted `app.lock`", Mood::kAction)), ElementsAre("app_lock_absent"));
   EXPECT_THAT(ReadAs(Read("Raised the pool size from 10 to 50", Mood::kAction)), ElementsAre("pool = 50"));
   EXPECT_THAT(ReadAs(Read("Disabled gzip", Mood::kAction)), ElementsAre("gzip_disabled"));
   EXPECT_THAT(ReadAs(Read("Changed the loader to skip padding", Mood::kAction)), IsEmpty());
