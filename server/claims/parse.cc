@@ -138,13 +138,15 @@ class Parser {
     return participle && (!has || word.verbal() || next == nullptr || !next->content());
   }
 
-  // The "on" of "logging is on".
+  // The "on" of "logging is on" and "with logging on".
   bool IsParticle(const Word& word) const {
     const Word* next = Peek(1);
+    const bool switched = preposition_ != nullptr && preposition_->text == "with" && Peek(-1)->content();
     const bool after_figure = !clause_.figures.empty() &&
                               (clause_.figures.back().word == Peek(-1) || clause_.figures.back().counted == Peek(-1));
     return word.Is(kPreposition) && (!word.stemmed->canonical.empty() || (after_figure && word.text == "up")) &&
-           !aside_ && (next == nullptr || next->Is(kPreposition) || next->IsMark(",") || next->IsMark(")"));
+           (!aside_ || switched) &&
+           (next == nullptr || next->Is(kPreposition) || next->IsMark(",") || next->IsMark(")"));
   }
 
   void TakeContent(const Word& word) {

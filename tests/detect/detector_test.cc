@@ -74,6 +74,7 @@ TEST(Detector, NearMissesRaiseNothing) {
            "The encoder can output AV1 | The encoder outputs VP9",
            "The group has 5 voters | The group needs 3 voters",
            "The backup started at 02:00 UTC | The backup started at 03:00 CET",
+           "With tracing on, a lookup takes 9 ms | With tracing off, a lookup takes 2 ms",
            "The host runs Redis 7 | The host runs Redis 7.2",
            "assume The pod has 2 or 4 cores | The pod has 4 cores",
            "assume Drift between the clocks never exceeds 50 ms | Drift between the clocks is 3 ms",
