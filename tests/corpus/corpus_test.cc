@@ -102,7 +102,7 @@ const std::vector<Mark> kMarks = {
     {"round-10", 30, 0, 48, 0}, {"round-11", 35, 0, 49, 0},    {"round-12", 33, 0, 50, 0}, {"round-13", 32, 1, 50, 1},
     {"round-14", 24, 0, 48, 0}, {"round-15", 23, 0, 50, 1},    {"round-16", 26, 0, 49, 0}, {"round-17", 32, 0, 49, 0},
     {"round-18", 35, 2, 49, 1}, {"round-19", 28, 0, 48, 0},    {"round-20", 26, 0, 49, 0}, {"round-21", 34, 1, 48, 1},
-    {"round-22", 30, 3, 47, 2}, {"near-misses", 0, 33, 0, 33},
+    {"round-22", 30, 2, 47, 1}, {"near-misses", 0, 33, 0, 33},
 };
 
 INSTANTIATE_TEST_SUITE_P(Files, Corpus, ::testing::ValuesIn(kMarks), [](const auto& test) {
