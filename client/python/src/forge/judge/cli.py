@@ -19,8 +19,8 @@ from forge.judge.backend import Backend, JudgeError
 
 DEFAULT_MODEL = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
 
-# For the local model, each further candidate adds more false alarms than findings. docs/judge.md has the figures.
-LOCAL_DEFAULTS = {"model": DEFAULT_MODEL, "threshold": 0.995, "candidates": 1}
+# docs/judge.md gives the figures behind the local model's threshold and its one candidate.
+LOCAL_DEFAULTS = {"model": DEFAULT_MODEL, "threshold": 0.996, "candidates": 1}
 ENDPOINT_DEFAULTS = {"threshold": 0.8, "candidates": 4}
 
 _EXAMPLES = """examples:
