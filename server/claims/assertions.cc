@@ -71,8 +71,8 @@ int Prominence(const Figure& figure, const Clause& clause) {
     return stated && !quantity.amount.unit.empty() ? (quantity.amount.unit == kTimeOfDay ? 2 : 1) : 0;
   }
   if ((figure.key != nullptr && ManyValued(clause)) || Incidental(figure, clause) || OffersAChoice(clause)) return 0;
-  if (!figure.after_verb && clause.verb != nullptr && figure.counted == nullptr && figure.word > clause.words.data() &&
-      figure.word[-1].Is(kDeterminer) && !figure.of_all)
+  if (!figure.after_verb && clause.verb != nullptr && figure.counted == nullptr &&
+      clause.Before(*figure.word).Is(kDeterminer) && !figure.of_all)
     return 0;
   if (figure.bracketed && figure.key != nullptr && clause.verb != nullptr) return 0;
   if (quantity.amount.unit == kVersion && figure.after_verb && !VerbIs(clause, kOutcome)) return 3;
@@ -88,7 +88,7 @@ int Prominence(const Figure& figure, const Clause& clause) {
   if (Under(figure, "to") || Under(figure, "as") || Confines(figure, clause)) return 5;
   if (figure.key != nullptr && figure.key->Is(kExactAttribute)) return follows_verb || Under(figure, "with") ? 2 : 1;
   if (figure.key != nullptr && (figure.key->Is(kAttribute) || !Marks(*figure.key, Statistic::kNone)) &&
-      figure.word[-1].text == "of" && !VerbIs(clause, kOutcome))
+      clause.Before(*figure.word).text == "of" && !VerbIs(clause, kOutcome))
     return 2;
   // "Crashes with 8 threads" says nothing against crashing with 16.
   const bool light = clause.verb == nullptr ||
@@ -283,8 +283,7 @@ std::vector<Draft> Measurement(Clause clause, const Figure& figure, const Vocabu
   if (IsShare(figure, clause)) topic.statistic = Statistic::kShare;
   if (!quantity.counts.empty())
     topic.terms.push_back({vocabulary.Stem(quantity.counts), Term::Sort::kVague, Slot::kObject});
-  if (figure.word > clause.words.data() && figure.word[-1].text == "every")
-    topic.terms.push_back({"interv", Term::Sort::kWord, Slot::kVerb});
+  if (clause.Before(*figure.word).text == "every") topic.terms.push_back({"interv", Term::Sort::kWord, Slot::kVerb});
   // What a thing is made of is not the thing.
   if (figure.describes && VerbIs(clause, kExhaustive))
     topic.terms.push_back({"part", Term::Sort::kContrast, Slot::kObject});
@@ -367,7 +366,7 @@ const Word* AssignedName(const Clause& clause) {
     if (Proper(name, clause) && &name == &clause.words.back() && &name - 1 == clause.verb && clause.verb->Is(kCopula) &&
         NamesARole({clause.words.data(), clause.verb}))
       return &name;
-    const Word& before = (&name)[-1];
+    const Word& before = clause.Before(name);
     const bool last = &name == &clause.words.back() || (&name)[1].Is(kPreposition, kFiller) || (&name)[1].IsMark(",");
     const bool simple = name.text.size() <= 40 && name.text.find_first_of(" ([{'") == std::string::npos;
     if (name.kind != Word::Kind::kName || !simple || (clause.verb != nullptr && &name < clause.verb)) continue;
@@ -393,7 +392,7 @@ const Word* AssignedName(const Clause& clause) {
         (own_phrase || before.text == "to" || before.text == "as"))
       return &name;
     if (before.text == "to" && clause.verb->Is(kSettingVerb)) return &name;
-    if (own_phrase && (attribute(before) || (before.text == "of" && attribute((&before)[-1])))) return &name;
+    if (own_phrase && (attribute(before) || (before.text == "of" && attribute(clause.Before(before))))) return &name;
     const bool equated =
         (&before == clause.verb && clause.verb->Is(kCopula)) || before.Is(kFiller) || before.text == "as";
     if (equated && std::any_of(clause.words.data(), &before, attribute)) return &name;
@@ -407,10 +406,11 @@ bool SaidOfSubject(const Piece& piece, const Clause& clause) {
   if (piece.word->spelt->family.empty() || piece.fronted || piece.negated || !own) return false;
   if (piece.slot == Slot::kVerb || piece.slot == Slot::kObject || FillsRole(*piece.word, clause)) return true;
   const bool ends_phrase = piece.word == &clause.words.back() || !piece.word[1].content();
+  const Word& before = clause.Before(*piece.word);
   if (clause.verb == nullptr)
-    return &piece != clause.pieces.data() &&
-           (piece.slot == Slot::kSubject ? ends_phrase || piece.word[-1].Is(kIndefinite)
-                                         : piece.word[-1].text != "with" && piece.word[-1].text != "for");
+    return piece.word != clause.pieces.front().word &&
+           (piece.slot == Slot::kSubject ? ends_phrase || before.Is(kIndefinite)
+                                         : before.text != "with" && before.text != "for");
   return piece.slot == Slot::kSetting && piece.word > clause.verb && !clause.verb->Is(kOutcome);
 }
 
@@ -428,8 +428,7 @@ std::vector<Draft> Choices(const Clause& clause) {
     std::erase_if(rest.pieces, [&](const Piece& piece) {
       const bool option = piece.word == &word ||
                           (!family.empty() && piece.word->spelt->family == family && SaidOfSubject(piece, clause));
-      if (option && (piece.word - (piece.word > clause.words.data() ? 1 : 0))->text != "from")
-        choice.options.push_back(piece.word->meaning);
+      if (option && clause.Before(*piece.word).text != "from") choice.options.push_back(piece.word->meaning);
       return option;
     });
     if (std::ranges::all_of(rest.pieces, &Piece::fronted) || choice.options.empty() ||

@@ -166,7 +166,7 @@ std::vector<Draft> Comparisons(const Clause& clause) {
       return figure.after_verb && figure.key == nullptr &&
              (figure.word + 1 != &words[at] ||
               (figure.preposition != nullptr && figure.preposition->text == "at" &&
-               figure.preposition[-1].Is(kCopula)) ||
+               clause.Before(*figure.preposition).Is(kCopula)) ||
               (clause.verb != nullptr && (clause.verb->meaning == "take" || clause.verb->meaning == "last") &&
                words[at].Is(kPreposition))) &&
              !figure.describes && figure.word->quantity->form != Quantity::Form::kTime;

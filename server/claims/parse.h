@@ -48,6 +48,12 @@ struct Clause {
   bool obligation = false;         // "should"
   bool alternatives = false;       // "or"
   bool pronoun = false;            // Its subject is an "it" or a "they" that stands for nothing known.
+
+  // A blank word if there is none in this clause, as for its first word or one inherited from another clause.
+  const Word& Before(const Word& word) const {
+    static const Word kBlank;
+    return &word > words.data() && &word < words.data() + words.size() ? (&word)[-1] : kBlank;
+  }
 };
 
 Clause Parse(Words words);
