@@ -19,7 +19,8 @@ std::optional<Topic> ParseTopic(std::string_view text, const Vocabulary& vocabul
 // The topic of a dotted name, whose last part may be a statistic.
 Topic WrittenTopic(std::string_view name, std::vector<Qualifier> scope, const Vocabulary& vocabulary);
 
-// Parsing what is printed of a written claim gives that claim.
+// Parsing what is printed of a written claim gives that claim, unless it is an equation in a unit that the vocabulary
+// lacks: only the stem of such a unit is kept.
 std::string Print(const Claim& claim);
 std::string Print(const Atom& atom);
 std::string Print(const Topic& topic);

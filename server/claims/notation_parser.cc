@@ -309,9 +309,10 @@ class Parser {
       dividing = Take("/");
       if (!dividing && !Take("*")) break;
     }
-    if (!std::isfinite(factor) || std::abs(factor) > 1e100 || (addend && std::abs(factor) < 1e-100) ||
-        equation.addends.size() == kMostAddends) {
-      Fail("no zero factor or divisor, and at most 32 names");
+    const double size = std::abs(addend ? factor : equation.constant - factor);
+    if (!std::isfinite(size) || size > 1e100 ||
+        (addend && (size < 1e-100 || equation.addends.size() == kMostAddends))) {
+      Fail("no zero factor or divisor, no number past 1e100, and at most 32 names");
       return false;
     }
     if (addend) {

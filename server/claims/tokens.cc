@@ -96,7 +96,9 @@ class Scanner {
   bool InWord(size_t at) const {
     const char c = Byte(at);
     if (static_cast<unsigned char>(c) < 0x80) return IsLetter(c) || IsDigit(c) || c == '_';
-    return (U_GET_GC_MASK(CodePoint(at)) & (U_GC_L_MASK | U_GC_M_MASK)) != 0 || CodePoint(at) == u'°';
+    const auto point = CodePoint(at);
+    const bool in_unit = point == u'°' || point == u'²' || point == u'³';
+    return in_unit || (U_GET_GC_MASK(point) & (U_GC_L_MASK | U_GC_M_MASK)) != 0;
   }
   // Scripts without spaces have a token for each character.
   bool StandsAlone(size_t at) const { return CodePoint(at) >= 0x2E80 && CodePoint(at) < 0xA000; }

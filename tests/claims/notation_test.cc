@@ -37,6 +37,22 @@ TEST(Notation, PrintsWhatItParses) {
   }
 }
 
+TEST(Notation, ReadsBackTheUnitThatAnEquationConvertsTo) {
+  for (const std::string unit : {"ha", "km²", "ms", "KiB", "rps", "kHz", "mA", "kWh", "kPa", "km", "kg", "°C"}) {
+    const std::string printed = Print(Parsed("a = b + 3 " + unit));
+    EXPECT_EQ(Print(Parsed(printed)), printed) << unit;
+  }
+  EXPECT_EQ(Print(Parsed("a = b + 3 ha")), "a = b + 30000 m²");
+}
+
+TEST(Notation, TheLimitOfAnEquationCountsNamesAlone) {
+  std::string longest = "total = part.n1";
+  for (int part = 2; part < 32; ++part) longest += " + part.n" + std::to_string(part);
+  EXPECT_EQ(Print(Parsed(longest + " + 5")), longest + " + 5");
+  EXPECT_THAT(ParseClaim(longest + " + part.n32", Vocabulary::BuiltIn()).status().message(),
+              HasSubstr("at most 32 names"));
+}
+
 TEST(Notation, OtherSpellingsMeanTheSame) {
   const std::vector<std::pair<std::string, std::string>> rows = {{"LM_Head.dtype == float32", "lm_head.dtype = FP32"},
                                                                  {"x[b=2,a=1]≥3", "x[a=1, b=2] >= 3"},
@@ -62,7 +78,7 @@ TEST(Notation, AnErrorGivesItsColumnAndAnExample) {
       {"rms = ", "column 7, expected a number"}, {"x in [5, 1]", "the lower end first"},
       {"a * b = 3", "claims are linear"},        {"a / 0 = b.c", "no zero factor or divisor"},
       {"a = 1 and b = 2", "separate claims"},    {"x = \"open", "a closing quote"},
-      {"sum(rows) = total", "a * in the scope"},
+      {"sum(rows) = total", "a * in the scope"}, {"a = b.c + 9e99 + 9e99", "no number past 1e100"},
   };
   for (const auto& [text, words] : rows) {
     const std::string message(ParseClaim(text, Vocabulary::BuiltIn()).status().message());

@@ -7,6 +7,7 @@
 
 #include "server/claims/alignment.h"
 #include "server/claims/clauses.h"
+#include "server/claims/parse.h"
 #include "server/claims/quantities.h"
 #include "server/claims/understand.h"
 #include "server/claims/values.h"
@@ -59,6 +60,7 @@ TEST(Quantities, ManySpellingsOfOneAmount) {
   const std::vector<std::tuple<double, std::string, Texts>> rows = {
       {6728, "", {"6728", "6,728", "0x1A48", "6_728", "6.728e3", "6.728k"}},
       {12, "", {"twelve", "a dozen"}},
+      {2e6, "m²", {"2 km²", "2km²", "200 ha", "2,000,000 m²"}},
       {25e6, "", {"25M", "25 million", "twenty five million"}},
       {0.25, "", {"25%", "25 percent", "0.25", ".25"}},
       {370, "s", {"370 s", "6m 10s", "6m10s", "6 minutes 10 seconds", "370000ms"}},
@@ -115,6 +117,14 @@ TEST(Clauses, PartOnlyWhereEachSideSaysSomething) {
   const auto count = [](std::string_view text) { return Clauses(LookUp(text, BuiltIn())).size(); };
   EXPECT_EQ(count("In run 7, threads 9 and 14 are blocked"), 1);
   EXPECT_EQ(count("auth took 120 ms, database 0.6 s and render 350 ms"), 3);
+}
+
+TEST(Clauses, HaveNoWordBeforeTheirFirst) {
+  const std::vector<Word> words = LookUp("the cache is on and the codec is zstd", BuiltIn());
+  const Clause clause = Parse(Words(words).subspan(5));
+  EXPECT_EQ(clause.Before(words[6]).text, "the");
+  EXPECT_EQ(clause.Before(words[5]).text, "");
+  EXPECT_EQ(clause.Before(words[1]).text, "");
 }
 
 TEST(Clauses, FindTheVerbAmongNounsThatCouldBeOne) {
