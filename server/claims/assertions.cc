@@ -8,6 +8,7 @@
 
 #include "server/claims/notation.h"
 #include "server/claims/text.h"
+#include "server/claims/topics.h"
 
 namespace forge::claims {
 namespace {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "server/claims/topics.h"
+
 namespace forge::claims {
 namespace {
 

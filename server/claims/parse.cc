@@ -6,14 +6,12 @@
 #include <utility>
 
 #include "server/claims/clauses.h"
-#include "server/claims/text.h"
 
 namespace forge::claims {
 namespace {
 
 using enum WordClass;
 using Slot = Term::Slot;
-using Sort = Term::Sort;
 using Ending = Word::Ending;
 
 bool Nominal(const Word& word) { return word.content() || word.kind == Word::Kind::kQuantity; }
@@ -370,112 +368,8 @@ class Parser {
   bool every_ = false;     // The phrase began with "every".
 };
 
-bool IsTime(const Figure& figure) { return figure.word->quantity->form == Quantity::Form::kTime; }
-
 bool Measures(const Piece& piece) {
   return piece.word->Is(kAttribute, kExactAttribute) || piece.word->spelt->statistic != Statistic::kNone;
-}
-
-// Statistics that a plain statement may leave unsaid give way to the others: "peak usage" is a peak.
-int Strength(Statistic statistic) {
-  using enum Statistic;
-  if (statistic == kNone) return 0;
-  if (statistic == kUsed || statistic == kCount || statistic == kStart || statistic == kEnd) return 1;
-  return statistic == kTotal || statistic == kFraction ? 2 : 3;
-}
-
-// The statistic that a word names, where "p99" needs no entry.
-std::pair<Statistic, float> StatisticOf(const Word& word) {
-  if (const auto percentile = NamedPercentile(word.text)) return {Statistic::kQuantile, *percentile};
-  return {word.spelt->statistic, word.spelt->percentile};
-}
-
-// Whether a participle says which ones are meant, as in "the stored value", "95 are held" and "has 2 GB of memory
-// mapped".
-bool Distinguishes(const Word& word, const Clause& clause) {
-  if (word.ending != Ending::kPast || &word <= clause.words.data() || &word > &clause.words.back()) return false;
-  const Word& before = (&word)[-1];
-  if (&word != &clause.words.back()) return before.Is(kDeterminer, kIndefinite) && (&word)[1].content();
-  if (clause.figures.empty()) return false;
-  const Figure& figure = clause.figures[0];
-  return before.Is(kCopula) ? figure.word == &before - 1
-                            : figure.after_verb && before.content() && &word != clause.verb;
-}
-
-// Whether a word that is vague elsewhere says what the figure is of: "issues a token in 2 s", "needs 3 votes", "the
-// format `0`".
-bool Specifies(const Piece& piece, const Clause& clause) {
-  return std::ranges::any_of(clause.figures, [&](const Figure& figure) {
-    if (piece.slot != Slot::kVerb) return figure.word->quoted && figure.key == piece.word && piece.word->Is(kAttribute);
-    if (piece.word->meaning == "need") return figure.word->quantity->amount.unit != kSeconds;
-    return figure.word->quantity->amount.unit == kSeconds && figure.preposition != nullptr &&
-           figure.preposition->text == "in" && piece.word + 1 < figure.preposition &&
-           piece.word[1].Is(kDeterminer, kIndefinite);
-  });
-}
-
-Sort SortOf(const Clause& clause, size_t at, Predication predication) {
-  const Piece& piece = clause.pieces[at];
-  const Word& word = *piece.word;
-  if (word.kind == Word::Kind::kName) return Sort::kName;
-  if (word.quantity) return Sort::kName;
-  // Clocks in two zones show one moment differently.
-  if (word.spelt->family == "timezone" && std::ranges::any_of(clause.figures, [&](const Figure& figure) {
-        return IsTime(figure) && figure.word + 1 == &word;
-      }))
-    return Sort::kContrast;
-  const bool with =
-      piece.preposition != nullptr && (piece.preposition->text == "with" || piece.preposition->text == "under");
-  if (!word.spelt->family.empty() && piece.slot == Slot::kSetting && !with) return Sort::kName;  // "over IPv6"
-  if (word.Is(kExtent) && std::ranges::any_of(clause.figures, [&](const Figure& figure) {
-        return figure.word + 1 == &word || (figure.counted != nullptr && figure.counted + 1 == &word);
-      }))
-    return Sort::kVague;
-  if ((word.Is(kContrast) && (piece.slot != Slot::kVerb || word.text != "last")) ||
-      (word.Is(kHearsay) && piece.slot == Slot::kSource) || word.Is(kDegree))
-    return Sort::kContrast;
-  if (word.Is(kOutcome) && word.ending != Ending::kIng) return Sort::kOutcome;
-  if (word.opposite != piece.negated) return Sort::kWord;
-  // "The left wheel" and "shipping is free" have no verbs in them.
-  const bool modifies = at + 1 < clause.pieces.size() && clause.pieces[at + 1].word == &word + 1;
-  const bool adjective = modifies
-                             ? word.text == "left" || (piece.slot == Slot::kSetting && piece.preposition == &word - 1)
-                             : piece.slot == Slot::kSubject && word.ending == Ending::kIng && clause.verb != nullptr;
-  const bool by_speaker =
-      &word == clause.words.data() + 1 && (clause.words[0].text == "we" || clause.words[0].text == "i");
-  const bool as_verb = (piece.slot == Slot::kVerb || by_speaker ||
-                        ((word.ending == Ending::kPast || word.ending == Ending::kIng) && !adjective)) &&
-                       !Distinguishes(word, clause);
-  const bool idle = predication == Predication::kTruth
-                        ? word.meaning == "true" || word.meaning == "exist" || (word.Is(kLinkingVerb) && as_verb)
-                        : word.Is(kVague) || (word.Is(kLightVerb, kReportingVerb, kSettingVerb) && as_verb);
-  if (idle && !Specifies(piece, clause)) return Sort::kVague;
-  if (piece.slot == Slot::kSetting && (with || word.Is(kEnvironment))) return Sort::kCircumstance;
-  // "Gzipped, it is 96 kB"
-  if (&word == clause.words.data() && word.ending == Ending::kPast && clause.words.size() > 1 &&
-      clause.words[1].IsMark(",") && !word.verbal())
-    return Sort::kContrast;
-  // Beside a name, "table" only says what sort of thing is named.
-  const auto named = [&](size_t other) {
-    return other < clause.pieces.size() && clause.pieces[other].phrase == piece.phrase &&
-           (clause.pieces[other].word->kind == Word::Kind::kName ||
-            (clause.pieces[other].word->capital && other < at && piece.slot == Slot::kSetting));
-  };
-  const bool quantified = std::ranges::find(clause.scope, word.meaning, &Qualifier::key) != clause.scope.end();
-  const bool introduces = named(at + 1) && word.ending == Ending::kNone && piece.slot != Slot::kObject &&
-                          !word.Is(kAttribute) && (at == 0 || clause.pieces[at - 1].phrase != piece.phrase) &&
-                          (at + 2 == clause.pieces.size() || clause.pieces[at + 2].phrase != piece.phrase);
-  return introduces || (word.Is(kSort, kNumbered) && (named(at - 1) || named(at + 1) || quantified)) ? Sort::kVague
-                                                                                                     : Sort::kWord;
-}
-
-void AppendToName(std::string_view text, std::string& name) {
-  if (!name.empty()) name += '_';
-  for (const char c : text) {
-    const bool plain = IsLetter(c) || IsDigit(c) || static_cast<unsigned char>(c) >= 0x80;
-    if (plain || (!name.empty() && name.back() != '_')) name += plain ? c : '_';
-  }
-  if (name.ends_with('_')) name.pop_back();
 }
 
 }  // namespace
@@ -558,43 +452,6 @@ void Demote(const Figure& figure, Clause& clause) {
        : quantity.amount.unit == kSeconds ? "after"
                                           : "at",
        plain ? fmt::format("{}{}{}", relation, quantity.amount.low, quantity.amount.unit) : quantity.spelt});
-}
-
-Topic TopicOf(const Clause& clause, Predication predication) {
-  const bool measured = predication == Predication::kAmount;
-  Topic topic{.quantifier = clause.quantifier, .passive = clause.passive};
-  const Word* statistic = nullptr;
-  for (const Piece& piece : clause.pieces) {
-    const auto [kind, percentile] = StatisticOf(*piece.word);
-    const bool counts = piece.slot != Slot::kSource && piece.slot != Slot::kCondition;
-    if (!measured || !counts || Strength(kind) <= Strength(topic.statistic)) continue;
-    std::tie(topic.statistic, topic.percentile, statistic) = std::tuple(kind, percentile, piece.word);
-  }
-  for (size_t at = 0; at < clause.pieces.size(); ++at) {
-    const Piece& piece = clause.pieces[at];
-    const Word& word = *piece.word;
-    const auto [kind, percentile] = StatisticOf(word);
-    // A proportion is also a thing of its own: the hit rate is not the miss rate.
-    const bool absorbed =
-        measured && kind != Statistic::kNone && kind != Statistic::kFraction &&
-        (&word == statistic || Strength(kind) < 3 || (kind == topic.statistic && percentile == topic.percentile));
-    if (absorbed && kind == Statistic::kUsed && topic.statistic == Statistic::kQuantile)
-      topic.terms.push_back({"use", Sort::kWord, piece.slot, piece.phrase});
-    if (absorbed) continue;
-    const Sort sort = SortOf(clause, at, predication);
-    topic.terms.push_back({(word.opposite != piece.negated ? "!" : "") + word.meaning, sort, piece.slot, piece.phrase});
-    for (const auto* parts : {&word.parts, &word.stemmed->evokes}) {
-      for (const std::string& part : *parts) topic.terms.push_back({part, Sort::kPart, piece.slot, piece.phrase});
-    }
-    const bool folded = word.opposite && piece.negated;  // Without "absent", the name would say the reverse.
-    if ((sort != Sort::kVague || folded) && piece.slot != Slot::kSource) AppendToName(word.text, topic.name);
-  }
-  for (const Piece& piece : clause.pieces) {
-    if (topic.name.empty() && piece.word != statistic && piece.slot != Slot::kVerb)
-      AppendToName(piece.word->text, topic.name);
-  }
-  for (const Qualifier& qualifier : clause.scope) topic.Qualify(qualifier);
-  return topic;
 }
 
 }  // namespace forge::claims

@@ -35,6 +35,8 @@ struct Figure {
   bool describes = false;  // It picks out the thing that follows: "a 26 MB upload".
 };
 
+inline bool IsTime(const Figure& figure) { return figure.word->quantity->form == Quantity::Form::kTime; }
+
 struct Clause {
   Words words;
   std::vector<Piece> pieces;
@@ -63,13 +65,5 @@ void Inherit(const Clause& earlier, bool setting_only, Clause& clause);
 
 // Makes a figure a qualifier, as in "at batch size 8".
 void Demote(const Figure& figure, Clause& clause);
-
-// What is said of a topic decides which of its words matter.
-enum class Predication : uint8_t {
-  kAmount,  // Words such as "peak" become its statistic.
-  kChoice,
-  kTruth,  // With no value to speak for them, even light words matter.
-};
-Topic TopicOf(const Clause& clause, Predication predication);
 
 }  // namespace forge::claims
