@@ -154,7 +154,7 @@ absl::Status Client::Send(const char* method, const Message& request, const std:
 
 absl::Status Client::Watch(v1::WatchRequest request, const std::function<bool(const v1::WatchResponse&)>& receive,
                            const std::stop_token& stop) const {
-  if (!request.all_sessions()) Complete(request);
+  Complete(request);
   if (absl::Status status = CheckUtf8(request); !status.ok()) return status;
   WatchCursor cursor(std::move(request));
   const auto attempt = [&](const Channel& channel, grpc::ClientContext& context) {

@@ -79,6 +79,9 @@ class Client {
   // Fills in what the caller left out. Returns the request id of a write, and nothing for a read.
   template <typename Request>
   std::string Complete(Request& request) const {
+    if constexpr (requires { request.all_sessions(); }) {
+      if (request.all_sessions()) return {};
+    }
     if constexpr (requires { request.session(); }) {
       if (request.session().empty()) request.set_session(options().session);
     }

@@ -1,8 +1,10 @@
 #include "client/defaults.h"
 
+#include <pwd.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <optional>
@@ -52,6 +54,18 @@ absl::StatusOr<std::filesystem::path> DefaultDataDir() {
   if (const auto data = FolderFrom("XDG_DATA_HOME")) return *data / "forge";
   if (const auto home = FolderFrom("HOME")) return *home / ".local/share/forge";
   return absl::FailedPreconditionError("there is no default data folder; set HOME or XDG_DATA_HOME");
+}
+
+std::string LoginName() {
+  for (const char* variable : {"USER", "LOGNAME"}) {
+    if (const char* name = std::getenv(variable); name != nullptr && name[0] != '\0') return name;
+  }
+  passwd entry{};
+  passwd* account = nullptr;
+  std::array<char, 1 << 14> strings;
+  getpwuid_r(geteuid(), &entry, strings.data(), strings.size(), &account);
+  // A container may run under a number that has no account.
+  return account != nullptr ? account->pw_name : "uid-" + std::to_string(geteuid());
 }
 
 }  // namespace forge::client

@@ -1,4 +1,4 @@
-// Where a user's own daemon listens and keeps its data. The daemon and its clients share these rules.
+// Who the user is, and where their own daemon listens and keeps its data. The daemon and its clients share these rules.
 #pragma once
 
 #include <filesystem>
@@ -17,5 +17,8 @@ absl::StatusOr<std::string> DefaultAddress();
 
 // $XDG_DATA_HOME/forge, else ~/.local/share/forge. Does not create it.
 absl::StatusOr<std::filesystem::path> DefaultDataDir();
+
+// $USER, else $LOGNAME, else the name of the process's account, else "uid-" and its number. Never empty.
+std::string LoginName();
 
 }  // namespace forge::client

@@ -53,6 +53,7 @@ FORGE_METHOD(ContradictionService, ReopenContradiction);
 
 FORGE_METHOD(SessionService, ListSessions);
 FORGE_METHOD(SessionService, GetSessionStatus);
+FORGE_METHOD(SessionService, UpdateInvestigation);
 FORGE_METHOD(SessionService, UpdateSettings);
 FORGE_METHOD(SessionService, DeleteSession);
 FORGE_METHOD(SessionService, ListHistory);

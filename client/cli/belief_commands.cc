@@ -11,14 +11,19 @@ void PrintBeliefWritten(Screen& screen, const char* verb, const v1::Belief& beli
 }
 
 void PrintAdded(Screen& screen, const v1::AddBeliefRequest&, const v1::AddBeliefResponse& reply) {
-  PrintBeliefWritten(screen, reply.repeated() ? "Confirmed" : "Added", reply.belief(), reply.outcome());
-  PrintAnalysis(screen, reply.analysis());
+  PrintBeliefWritten(screen, reply.repeated() ? "Repeated" : "Added", reply.belief(), reply.outcome());
+  PrintAnalysis(screen, reply.analysis(), reply.belief().id());
   PrintOutcome(screen, reply.outcome());
 }
 
 void PrintUpdated(Screen& screen, const v1::UpdateBeliefRequest&, const v1::UpdateBeliefResponse& reply) {
   PrintBeliefWritten(screen, "Updated", reply.belief(), reply.outcome());
-  PrintAnalysis(screen, reply.analysis());
+  PrintAnalysis(screen, reply.analysis(), reply.belief().id());
+  PrintOutcome(screen, reply.outcome());
+}
+
+void PrintSettled(Screen& screen, const v1::UpdateBeliefRequest&, const v1::UpdateBeliefResponse& reply) {
+  PrintBeliefWritten(screen, "Updated", reply.belief(), reply.outcome());
   PrintOutcome(screen, reply.outcome());
 }
 
@@ -35,7 +40,7 @@ void PrintRestored(Screen& screen, const v1::RestoreBeliefRequest&, const v1::Re
 void PrintReplaced(Screen& screen, const v1::ReplaceBeliefRequest&, const v1::ReplaceBeliefResponse& reply) {
   PrintBeliefWritten(screen, "Retracted", reply.replaced(), reply.outcome());
   PrintBeliefWritten(screen, "Added", reply.belief(), reply.outcome());
-  PrintAnalysis(screen, reply.analysis());
+  PrintAnalysis(screen, reply.analysis(), reply.belief().id());
   PrintOutcome(screen, reply.outcome());
 }
 
@@ -70,6 +75,13 @@ absl::Status Update(Context& context, v1::UpdateBeliefRequest request) {
     return absl::InvalidArgumentError("say what to change: --confidence, --claim, --no-claims, --axiom or --no-axiom");
   }
   return context.Show(request, context.client().Call(request), PrintUpdated);
+}
+
+absl::Status Settle(Context& context, const v1::UpdateBeliefRequest& request) {
+  if (request.refuted_by().empty() && request.confirmed_by().empty() && !request.reopen()) {
+    return absl::InvalidArgumentError("say how to settle it: --refuted-by ID, --confirmed-by ID or --reopen");
+  }
+  return context.Show(request, context.client().Call(request), PrintSettled);
 }
 
 absl::Status Replace(Context& context) {
@@ -111,8 +123,20 @@ std::vector<Command> StatementCommands() {
        NewBeliefParameters(/*kind_required=*/true) + FailOnParameter() + WriteParameters(),
        {R"(belief add "Raised the pool size to 50" --kind action --id raise)",
         R"(belief add "Checkout p99 is under 180 ms" --kind expectation --depends-on raise)",
-        R"(belief add "wrk reports a p99 of 840 ms" --kind observation --claim 'checkout.p99 = 840 ms')"},
+        R"(belief add "wrk reports a p99 of 840 ms" --kind observation --claim 'checkout.p99 = 840 ms')",
+        R"(belief add "A slow DNS lookup delays checkout" --kind hypothesis --id dns)",
+        R"(belief add "dig answers in 2 ms" --kind observation --refutes dns)"},
        Calls(PrintAdded)},
+      {"belief settle",
+       "Name the evidence that refutes or confirms a belief, or reopen it",
+       Parameters{id,
+                  {"--refuted-by ID...", "refuted_by", "The beliefs that disprove it"},
+                  {"--confirmed-by ID...", "confirmed_by", "The beliefs that bear it out"},
+                  {"--reopen", "reopen", "Forget all its earlier evidence, for and against"},
+                  reason} +
+           WriteParameters(),
+       {"belief settle b2 --refuted-by b3", R"(belief settle b2 --reopen --reason "that was another model")"},
+       Takes<v1::UpdateBeliefRequest>(Settle)},
       {"belief update",
        "Change a belief's confidence, written claims or axiom mark",
        Parameters{id,

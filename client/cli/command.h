@@ -57,6 +57,7 @@ std::vector<Command> BeliefCommands();
 std::vector<Command> GraphCommands();
 std::vector<Command> PictureCommands();
 std::vector<Command> ReasonCommands();
+std::vector<Command> InvestigationCommands();
 std::vector<Command> SessionCommands();
 std::vector<Command> TransferCommands();
 std::vector<Command> ImportCommands();

@@ -11,6 +11,7 @@
 #include "absl/strings/strip.h"
 #include "client/cli/files.h"
 #include "client/cli/views.h"
+#include "client/defaults.h"
 #include "client/input/fields.h"
 
 namespace forge::cli {
@@ -91,7 +92,7 @@ absl::StatusOr<client::Client> NewClient(const Arguments& arguments) {
                           .author = ValueOf(arguments, "--author", Variable("FORGE_AUTHOR")),
                           .wait_for_daemon = arguments.contains("--wait")};
   if (options.session.empty()) options.session = "default";
-  if (options.author.empty()) options.author = Variable("USER");
+  if (options.author.empty()) options.author = client::LoginName();
   absl::Status status = ReadCredentials(arguments, options);
   status.Update(ReadSeconds(arguments, "--wait", options.retry_for));
   status.Update(ReadSeconds(arguments, "--timeout", options.timeout));

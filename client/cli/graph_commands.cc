@@ -14,6 +14,7 @@ namespace {
 using input::ShortName;
 
 constexpr size_t kTraceLength = 200;
+constexpr size_t kMatchesInAllSessions = 10;
 
 void PrintNeighbours(Screen& screen, const v1::GetBeliefResponse& reply) {
   std::vector<Row> premises = BeliefRows(reply.premises());
@@ -52,7 +53,12 @@ void PrintBelief(Screen& screen, const v1::GetBeliefRequest&, const v1::GetBelie
   for (const std::string& claim : belief.read_as()) add("read as", claim);
   if (belief.kind() == v1::BELIEF_KIND_ACTION) add("effect", belief.read_only() ? "read-only" : "changes state");
   add("affects", List(belief.affects()));
-  add("confirmed by", List(belief.confirmed_by()));
+  add("also seen by", List(belief.confirmed_by()));
+  add("evidence against", List(belief.evidence_against()));
+  add("evidence for", List(belief.evidence_for()));
+  add("refutes", List(belief.refutes()));
+  add("confirms", List(belief.confirms()));
+  add("reverts", List(belief.reverts()));
   screen.Line(Inline(BeliefRow(belief)));
   screen.Table(facts, 2);
   PrintNeighbours(screen, reply);
@@ -62,6 +68,19 @@ template <typename Request>
 void PrintBeliefs(Screen& screen, const Request&, const client::ResponseTo<Request>& reply) {
   if (reply.beliefs().empty()) screen.Line({"No beliefs match."});
   screen.Table(BeliefRows(reply.beliefs()));
+  PrintRestOfList(screen, reply.beliefs_size(), reply.total(), reply.next_page_token());
+}
+
+// No session was loaded for these, so they have no confidence.
+void PrintMatchesInAllSessions(Screen& screen, const v1::SearchBeliefsRequest&,
+                               const v1::SearchBeliefsResponse& reply) {
+  if (reply.beliefs().empty()) screen.Line({"No beliefs match."});
+  std::vector<Row> rows;
+  for (const v1::Belief& belief : reply.beliefs()) {
+    rows.push_back(
+        {{Id(belief.session())}, {Id(belief.id())}, {Faint(ShortName(belief.kind()))}, MarkedStatement(belief)});
+  }
+  screen.Table(rows);
   PrintRestOfList(screen, reply.beliefs_size(), reply.total(), reply.next_page_token());
 }
 
@@ -169,11 +188,19 @@ absl::Status ListBeliefs(Context& context, const v1::ListBeliefsRequest& request
   return context.Show(request, context.client().List(request, limit), PrintBeliefs<v1::ListBeliefsRequest>);
 }
 
+absl::Status Search(Context& context, v1::SearchBeliefsRequest request) {
+  const bool everywhere = request.all_sessions();
+  if (everywhere) request.clear_session();
+  const size_t limit = context.Limit(everywhere ? kMatchesInAllSessions : kShortList);
+  return context.Show(request, context.client().List(request, limit),
+                      everywhere ? PrintMatchesInAllSessions : PrintBeliefs<v1::SearchBeliefsRequest>);
+}
+
 std::vector<Command> ListCommands() {
   return {
       {"belief list",
        "List beliefs, in the order of recording; --json lists them all",
-       Parameters{{"--kind KIND...", "kinds", "Only this kind"},
+       Parameters{{"--kind KIND...", "kinds", "Only these kinds"},
                   {"--state STATE...", "states", "Only live, retracted or collapsed ones"},
                   {"--depth N", "depth", "Only those at this depth; foundations are at 0"},
                   {"--by AUTHOR", "author", "Only this author's"},
@@ -182,11 +209,13 @@ std::vector<Command> ListCommands() {
        {"belief list", "belief list --kind assumption --state live", "belief list --order latest-first --limit 10"},
        Takes<v1::ListBeliefsRequest>(ListBeliefs)},
       {"belief search",
-       "Find beliefs by their words, latest first",
-       Parameters{{"WORDS", "query", "All must occur, in any order, letter case or inflection"}} +
+       "Find the beliefs that best match some words",
+       Parameters{
+           {"WORDS", "query", "A question or some words, as one argument; a belief need not hold them all"},
+           {"--all-sessions", "all_sessions", "Search every session that you may read, and list 10 unless told"}} +
            PageParameters(kShortList),
-       {R"(belief search "layer rms")"},
-       Lists(PrintBeliefs<v1::SearchBeliefsRequest>, kShortList)},
+       {R"(belief search "layer rms")", R"(belief search "why were the weights not normalised" --all-sessions)"},
+       Takes<v1::SearchBeliefsRequest>(Search)},
       {"belief names",
        "List the names that claims use, with their latest values",
        Parameters{{"[TEXT]", "contains", "Only names that hold this"},

@@ -37,6 +37,9 @@ void Accumulate(v1::Outcome& sum, const v1::Outcome& part) {
   while (opened.size() > kMostListed) opened.RemoveLast();
   Append(*sum.mutable_closed(), part.closed());
   Append(*sum.mutable_confidence_changes(), part.confidence_changes());
+  Append(*sum.mutable_settled(), part.settled());
+  Append(*sum.mutable_advice(), part.advice());
+  sum.set_total_settled(sum.total_settled() + part.total_settled());
   sum.set_total_opened(sum.total_opened() + part.total_opened());
   sum.set_total_closed(sum.total_closed() + part.total_closed());
   sum.set_total_confidence_changes(sum.total_confidence_changes() + part.total_confidence_changes());
@@ -54,7 +57,7 @@ class Importer {
   absl::StatusOr<v1::AddBeliefsResponse> Run() {
     if (batches_.size() == 1) {
       const Progress progress("Importing");
-      return Send(RequestFor(batches_.front()), batches_.front());
+      return Send(WithBatch(common_, batches_.front()), batches_.front());
     }
     if (common_.has_options()) {
       return absl::InvalidArgumentError("it takes several commits, so it takes no request id or revision");
@@ -66,24 +69,27 @@ class Importer {
   }
 
  private:
-  v1::AddBeliefsRequest RequestFor(const Batch& batch) const {
-    v1::AddBeliefsRequest request = common_;
+  // Puts the batch after any beliefs that `request` has.
+  v1::AddBeliefsRequest WithBatch(v1::AddBeliefsRequest request, const Batch& batch) const {
     for (const size_t i : batch.entries) *request.add_beliefs() = entries_[i].belief;
     return request;
   }
 
   // Turns the daemon's count of items into the file's lines.
   absl::StatusOr<v1::AddBeliefsResponse> Send(v1::AddBeliefsRequest request, const Batch& batch) const {
+    const size_t items = request.beliefs_size();
+    const size_t stand_ins = items - batch.entries.size();
     auto reply = client_.Call(std::move(request));
     const size_t item = client::DetailsOf(reply.status()).item;
-    if (reply.ok() || item == 0 || item > batch.entries.size()) return reply;
+    if (reply.ok() || item <= stand_ins || item > items) return reply;
     std::string problem(reply.status().message());
     if (const std::string prefix = absl::StrFormat("item %d: ", item); problem.starts_with(prefix)) {
       problem.erase(0, prefix.size());
     }
     const std::string field = client::DetailsOf(reply.status()).field;
     if (problem.find(field) == std::string::npos) problem = field + ": " + problem;
-    return Reword(reply.status(), absl::StrFormat("line %d: %s", entries_[batch.entries[item - 1]].line, problem));
+    return Reword(reply.status(),
+                  absl::StrFormat("line %d: %s", entries_[batch.entries[item - stand_ins - 1]].line, problem));
   }
 
   // Learns what the session holds already.
@@ -102,22 +108,22 @@ class Importer {
     return absl::OkStatus();
   }
 
-  // The daemon checks each batch, with stand-ins for the premises that earlier batches are yet to store.
+  // The daemon checks each batch, after stand-ins for what it names and earlier batches are yet to store.
   absl::Status Rehearse() {
     Progress progress("Checking ", entries_.size());
     for (const Batch& batch : batches_) {
-      v1::AddBeliefsRequest request = RequestFor(batch);
+      v1::AddBeliefsRequest request = common_;
       request.set_validate_only(true);
       request.set_omit_results(true);
-      for (const size_t i : batch.earlier_premises) {
-        const v1::NewBelief& premise = entries_[i].belief;
-        if (stored_ids_.contains(premise.id())) continue;
+      for (const size_t i : batch.named_earlier) {
+        const v1::NewBelief& named = entries_[i].belief;
+        if (stored_ids_.contains(named.id())) continue;
         v1::NewBelief& stand_in = *request.add_beliefs();
-        stand_in.set_id(premise.id());
-        stand_in.set_kind(premise.kind());
+        stand_in.set_id(named.id());
+        stand_in.set_kind(named.kind());
         stand_in.set_statement("stand-in");
       }
-      if (const auto reply = Send(std::move(request), batch); !reply.ok()) return reply.status();
+      if (const auto reply = Send(WithBatch(std::move(request), batch), batch); !reply.ok()) return reply.status();
       progress.Advance(batch.entries.size());
     }
     return absl::OkStatus();
@@ -130,7 +136,7 @@ class Importer {
     // Each id covers all that came before, so that equal batches of one file do not pass for retries.
     size_t digest = std::hash<std::string>()(client_.options().author);
     for (const Batch& batch : batches_) {
-      v1::AddBeliefsRequest request = RequestFor(batch);
+      v1::AddBeliefsRequest request = WithBatch(common_, batch);
       request.set_omit_results(true);
       digest = std::hash<std::string>()(std::to_string(digest) + request.SerializeAsString());
       request.mutable_options()->set_request_id(absl::StrFormat("import-%016x", digest));
@@ -164,6 +170,20 @@ class Importer {
   v1::AddBeliefsResponse rehearsal_;  // Has the revision at which the import began.
 };
 
+void PrintDeadEnds(Screen& screen, const Repeated<v1::AddedBelief>& results) {
+  std::vector<Row> rows;
+  for (const v1::AddedBelief& result : results) {
+    for (const v1::TestedBelief& dead_end : result.analysis().dead_ends()) {
+      rows.push_back({{Id(result.belief().id())}, {{Style::kWarning, "repeats a dead end: "}, dead_end.text()}});
+    }
+  }
+  const size_t total = rows.size();
+  if (total > 0) screen.Heading("Dead ends");
+  rows.resize(std::min<size_t>(total, kMostListed));
+  screen.Table(rows, 2);
+  PrintRest(screen, rows.size(), total);
+}
+
 void PrintImported(Screen& screen, const v1::AddBeliefsRequest& request, const v1::AddBeliefsResponse& reply) {
   if (request.validate_only()) {
     screen.Line({"The file is valid. Nothing was stored."});
@@ -175,6 +195,7 @@ void PrintImported(Screen& screen, const v1::AddBeliefsRequest& request, const v
                " into ",
                Id(request.session()),
                known > 0 ? absl::StrFormat("; it had the other %d already", known) : ""});
+  PrintDeadEnds(screen, reply.results());
   PrintOutcome(screen, reply.outcome());
 }
 
@@ -190,11 +211,10 @@ absl::StatusOr<v1::AddBeliefsResponse> ImportBytes(const client::Client& client,
   return Importer(client, common, *entries, *batches).Run();
 }
 
-absl::Status Import(Context& context, v1::AddBeliefsRequest request) {
+absl::Status Import(Context& context, const v1::AddBeliefsRequest& request) {
   const std::string path = context.Value("FILE");
   auto bytes = ReadFile(path);
   if (!bytes.ok()) return bytes.status();
-  request.set_omit_results(!context.json());
   const auto reply = ImportBytes(context.client(), request, *std::move(bytes));
   if (reply.ok()) return context.Show(request, reply, PrintImported);
   return Reword(reply.status(),

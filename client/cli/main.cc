@@ -46,7 +46,8 @@ ExitCode Fail(const absl::Status& failure, bool json) {
 
 [[noreturn]] void Run(int argc, const char* const* argv) {
   const std::vector<Command> commands = BeliefCommands() + GraphCommands() + PictureCommands() + ReasonCommands() +
-                                        ImportCommands() + SessionCommands() + TransferCommands() + DaemonCommands();
+                                        ImportCommands() + InvestigationCommands() + SessionCommands() +
+                                        TransferCommands() + DaemonCommands();
   auto invocation = ParseCommandLine(commands, argc, argv);
   if (!invocation.ok()) Exit(Fail(invocation.status(), std::count(argv, argv + argc, std::string_view("--json")) > 0));
   if (invocation->command == nullptr) {

@@ -5,6 +5,8 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include "client/cli/value_lists.h"
+
 namespace forge::cli {
 namespace {
 
@@ -22,6 +24,9 @@ constexpr char kIntroduction[] = R"(Examples:
   forge-client belief add "All layers have RMS ≈ 1.0" --kind expectation --depends-on b1
   forge-client belief add "Layer 2 has RMS 1.62" --kind observation
   forge-client reason contradiction c1 --explain
+
+To debug: state the `session goal`, add beliefs of --kind hypothesis, and test them. Record what you see with
+--refutes ID or --confirms ID, and end with `session conclude`. `session status` says where things stand.
 
 These options go before or after the command. Every command has its own --help.
 Exit status: 0 done, 1 --fail-on matched, 2 refused, 3 the daemon could not be reached or failed.)";
@@ -61,8 +66,11 @@ class Parser {
     app_.footer(kIntroduction);
   }
 
-  absl::StatusOr<Invocation> Parse(int argc, const char* const* argv) {
-    std::vector<std::string> words(argv + 1, argv + argc);
+  // As far as Parse() came; null if it found no command.
+  const Command* chosen() const { return chosen_; }
+
+  // Call it once. Here an option takes one value each time that it is given.
+  absl::StatusOr<Invocation> Parse(std::vector<std::string> words) {
     if (!words.empty() && words.front() == "help") {
       words.erase(words.begin());
       words.emplace_back("--help");
@@ -79,7 +87,7 @@ class Parser {
     } catch (const CLI::ParseError& error) {
       return Refuse(error.what());
     }
-    if (argc == 1) return Invocation{.text = app_.help()};
+    if (words.empty()) return Invocation{.text = app_.help()};
     if (chosen_ == nullptr) return Refuse("a command is missing");
     Invocation invocation{.command = chosen_};
     for (const auto& [option, parameter] : declared_) {
@@ -155,7 +163,14 @@ class Parser {
 }  // namespace
 
 absl::StatusOr<Invocation> ParseCommandLine(const std::vector<Command>& commands, int argc, const char* const* argv) {
-  return Parser(commands).Parse(argc, argv);
+  const std::vector<std::string> words(argv + 1, argv + argc);
+  Parser parser(commands);
+  auto invocation = parser.Parse(words);
+  if (invocation.ok() || parser.chosen() == nullptr) return invocation;
+  // CLI11's own lists would swallow an argument that follows them, and split a value such as "[1, 2]".
+  const auto spread = SpreadValueLists(words, *parser.chosen(), GlobalParameters());
+  if (!spread.ok()) return spread.status();
+  return Parser(commands).Parse(*spread);
 }
 
 }  // namespace forge::cli

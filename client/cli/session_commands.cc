@@ -1,4 +1,4 @@
-// The `session` commands, but for those that move files, and `watch`.
+// The `session` commands that list, set up and copy sessions and tell their history, and `watch`.
 #include "absl/strings/str_format.h"
 #include "client/cli/context.h"
 #include "client/cli/parameters.h"
@@ -10,49 +10,29 @@ namespace {
 
 std::string Revision(uint64_t revision) { return "revision " + std::to_string(revision); }
 
-void PrintEvents(Screen& screen, const Repeated<v1::Event>& events, size_t indent) {
-  std::vector<Row> rows;
-  for (const v1::Event& event : events) rows.push_back(EventRow(event));
-  screen.Table(rows, indent);
-}
-
 void PrintSessions(Screen& screen, const v1::ListSessionsRequest& request, const v1::ListSessionsResponse& reply) {
   if (reply.sessions().empty()) {
     screen.Line({request.prefix().empty() ? "No sessions yet; `belief add` begins one." : "No sessions match."});
   }
   std::vector<Row> rows;
   for (const v1::Session& session : reply.sessions()) {
-    rows.push_back({{Id(session.name())}, {Faint(Revision(session.revision()))}});
+    const size_t alarms = session.open_contradictions();
+    rows.push_back({{Id(session.name())},
+                    {StateOf(session)},
+                    {{alarms > 0 ? Style::kWarning : Style::kFaint, Count(alarms, "open alarm")}},
+                    {Faint(session.has_last_activity() ? When(session.last_activity()) : "")},
+                    {List(session.authors())},
+                    {session.goal()}});
   }
   screen.Table(rows);
   PrintRestOfList(screen, reply.sessions_size(), reply.total(), reply.next_page_token());
 }
 
-void PrintStatus(Screen& screen, const v1::GetSessionStatusRequest&, const v1::GetSessionStatusResponse& reply) {
-  const std::string retracted = absl::StrFormat(" (%d retracted)", reply.total_retracted());
-  screen.Line({"Session ", Id(reply.session().name()), ", ", Revision(reply.revision()), ": ",
-               Count(reply.total_beliefs(), "belief"), reply.total_retracted() > 0 ? retracted : "", ", ",
-               Count(reply.total_open_contradictions(), "open contradiction")});
-  for (const v1::Contradiction& contradiction : reply.open_contradictions()) {
-    screen.Line();
-    PrintContradiction(screen, contradiction);
-  }
-  PrintRest(screen, reply.open_contradictions_size(), reply.total_open_contradictions());
-  if (reply.total_weak_points() > 0) screen.Heading("Weak points");
-  PrintWeakPoints(screen, reply.weak_points(), 2);
-  PrintRest(screen, reply.weak_points_size(), reply.total_weak_points());
-  if (reply.total_untested_expectations() > 0) screen.Heading("Untested expectations");
-  screen.Table(BeliefRows(reply.untested_expectations()), 2);
-  PrintRest(screen, reply.untested_expectations_size(), reply.total_untested_expectations());
-  screen.Heading("Lately");
-  PrintEvents(screen, reply.recent_events(), 2);
-  PrintVerdict(screen, reply.verdict(), reply.verdict_reason());
-}
-
 void PrintSettings(Screen& screen, const v1::UpdateSettingsRequest&, const v1::UpdateSettingsResponse& reply) {
   const v1::Settings& settings = reply.settings();
   std::vector<Row> rows = {{{"threshold"}, {Number(settings.threshold())}},
-                           {{"max-to-rms-ratio"}, {absl::StrFormat("%g", settings.max_to_rms_ratio())}}};
+                           {{"max-to-rms-ratio"}, {absl::StrFormat("%g", settings.max_to_rms_ratio())}},
+                           {{"noise"}, {Number(settings.noise())}}};
   const auto& disabled = settings.disabled_patterns();
   for (int pattern = 1; pattern <= v1::Pattern_MAX; ++pattern) {
     const bool off = std::find(disabled.begin(), disabled.end(), pattern) != disabled.end();
@@ -65,7 +45,9 @@ void PrintSettings(Screen& screen, const v1::UpdateSettingsRequest&, const v1::U
 
 void PrintHistory(Screen& screen, const v1::ListHistoryRequest&, const v1::ListHistoryResponse& reply) {
   if (reply.events().empty()) screen.Line({"No events match."});
-  PrintEvents(screen, reply.events(), 0);
+  std::vector<Row> rows;
+  for (const v1::Event& event : reply.events()) rows.push_back(EventRow(event));
+  screen.Table(rows);
   PrintRestOfList(screen, reply.events_size(), 0, reply.next_page_token());
 }
 
@@ -95,13 +77,8 @@ void PrintDeleted(Screen& screen, const v1::DeleteSessionRequest& request, const
   screen.Line({"Deleted session ", Id(request.session())});
 }
 
-absl::Status Status(Context& context, v1::GetSessionStatusRequest request) {
-  request.set_author(context.client().options().author);
-  return context.Show(request, context.client().Call(request), PrintStatus);
-}
-
 absl::Status Settings(Context& context, const v1::UpdateSettingsRequest& request) {
-  if (request.has_threshold() || request.has_max_to_rms_ratio() || context.Has("--enable") ||
+  if (request.has_threshold() || request.has_max_to_rms_ratio() || request.has_noise() || context.Has("--enable") ||
       context.Has("--disable")) {
     return context.Show(request, context.client().Call(request), PrintSettings);
   }
@@ -158,21 +135,17 @@ absl::Status Watch(Context& context, v1::WatchRequest request) {
 std::vector<Command> StateCommands() {
   return {
       {"session list",
-       "List the sessions",
+       "List the sessions: state, open alarms, last activity, authors and goal",
        Parameters{{"[PREFIX]", "prefix", "Only names that start with this"}} + PageParameters(kWholeList),
        {"session list"},
        Lists(PrintSessions, kWholeList)},
-      {"session status",
-       "Get a briefing from which to resume work",
-       {{"[NAME]", "session", "The session, in place of --session"}},
-       {"session status"},
-       Takes<v1::GetSessionStatusRequest>(Status)},
       {"session settings",
        "Show or change the session's settings",
        Parameters{{"--threshold X", "threshold", "Only beliefs this confident open contradictions"},
-                  {"--disable PATTERN...", "disable_patterns", "Switch a pattern off; `session settings` lists them"},
-                  {"--enable PATTERN...", "enable_patterns", "Switch it on again"},
-                  {"--max-to-rms-ratio X", "max_to_rms_ratio", "With an RMS near 1, suspect a maximum above X × RMS"}} +
+                  {"--disable PATTERN...", "disable_patterns", "Switch patterns off; `session settings` lists them"},
+                  {"--enable PATTERN...", "enable_patterns", "Switch them on again"},
+                  {"--max-to-rms-ratio X", "max_to_rms_ratio", "With an RMS near 1, suspect a maximum above X × RMS"},
+                  {"--noise X", "noise", "Durations or rates within this share of each other agree; 0.1 is 10%"}} +
            WriteParameters(),
        {"session settings", "session settings --threshold 0.6 --disable measurement-conflict"},
        Takes<v1::UpdateSettingsRequest>(Settings)},

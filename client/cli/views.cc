@@ -1,5 +1,7 @@
 #include "client/cli/views.h"
 
+#include <algorithm>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
@@ -12,12 +14,45 @@ namespace {
 
 using input::ShortName;
 
-Row BareRow(const std::string& id, v1::BeliefKind kind, double confidence, const std::string& statement, bool live) {
-  return {
-      {Id(id)}, {Faint(ShortName(kind))}, {Number(confidence)}, {{live ? Style::kPlain : Style::kFaint, statement}}};
-}
+// In a mark. `belief show` has them all.
+constexpr int kMostEvidenceNamed = 3;
 
 Text Mark(Style style, const std::string& mark) { return {"  ", {style, "[" + mark + "]"}}; }
+
+template <typename Belief>
+bool HasFallen(const Belief& belief) {
+  return belief.state() == v1::BELIEF_STATE_RETRACTED || belief.state() == v1::BELIEF_STATE_COLLAPSED;
+}
+
+template <typename Belief>
+Text Statement(const Belief& belief) {
+  const bool stands = !HasFallen(belief) && belief.standing() != v1::STANDING_REFUTED;
+  return {{stands ? Style::kPlain : Style::kFaint, belief.statement()}};
+}
+
+template <typename Belief>
+Row RowOf(const Belief& belief, const Text& statement) {
+  return {{Id(belief.id())}, {Faint(ShortName(belief.kind()))}, {Number(belief.confidence())}, statement};
+}
+
+Text StandingMark(v1::Standing standing, const Repeated<std::string>& evidence = {}) {
+  if (standing != v1::STANDING_CONFIRMED && standing != v1::STANDING_REFUTED) return {};
+  const int named = std::min(evidence.size(), kMostEvidenceNamed);
+  std::string ids = absl::StrJoin(evidence.begin(), evidence.begin() + named, ", ");
+  if (named < evidence.size()) ids += ", …";
+  return Mark(standing == v1::STANDING_CONFIRMED ? Style::kGood : Style::kWarning, ShortName(standing) + By(ids));
+}
+
+Text OutcomeMark(v1::AttemptOutcome outcome) {
+  if (outcome == v1::ATTEMPT_OUTCOME_UNSPECIFIED) return {};
+  if (outcome == v1::ATTEMPT_OUTCOME_PENDING) return Mark(Style::kFaint, ShortName(outcome));
+  return Mark(outcome == v1::ATTEMPT_OUTCOME_WORKED ? Style::kGood : Style::kWarning, ShortName(outcome));
+}
+
+Text RoleMark(v1::BeliefRole role) {
+  if (role == v1::BELIEF_ROLE_UNSPECIFIED) return {};
+  return role == v1::BELIEF_ROLE_DEAD_END ? Mark(Style::kWarning, "dead end") : Mark(Style::kGood, ShortName(role));
+}
 
 Style StyleOf(v1::Severity severity) {
   if (severity >= v1::SEVERITY_HIGH) return Style::kBad;
@@ -52,6 +87,34 @@ void PrintReasoning(Screen& screen, const v1::Contradiction& contradiction) {
   for (const std::string& possibility : possibilities) screen.Line({"  - ", possibility});
 }
 
+// A model reads this after most writes, so it is kept to few words.
+void PrintQuestion(Screen& screen, const v1::Analysis& analysis, const std::string& belief_id) {
+  if (analysis.related().empty()) return;
+  screen.Line({"  ", analysis.question()});
+  for (const v1::BeliefSummary& belief : analysis.related())
+    screen.Line({"    ", Id(belief.id()), "  ", belief.statement()});
+  if (belief_id.empty()) return;
+  screen.Line(
+      {"  ", Faint(absl::StrFormat("If so: belief settle ID --refuted-by %1$s, or --confirmed-by %1$s", belief_id))});
+}
+
+void PrintClosed(Screen& screen, const v1::Outcome& outcome, const std::string& shown_id) {
+  bool headed = false;
+  for (const v1::Contradiction& contradiction : outcome.closed()) {
+    // A refutation is told among what was settled.
+    if (contradiction.id() == shown_id || !contradiction.refuted_id().empty()) continue;
+    if (!std::exchange(headed, true)) screen.Heading("Closed");
+    screen.Line(Text{"  "} + Headline(contradiction));
+  }
+  if (headed) PrintRest(screen, outcome.closed_size(), outcome.total_closed());
+}
+
+void PrintVerdict(Screen& screen, v1::Verdict verdict, const std::string& reason) {
+  if (verdict != v1::VERDICT_HALT && verdict != v1::VERDICT_WARN) return;
+  screen.Line();
+  screen.Line({verdict == v1::VERDICT_HALT ? Span(Style::kBad, "HALT") : Span(Style::kWarning, "WARN"), "  ", reason});
+}
+
 }  // namespace
 
 std::string Number(double value) {
@@ -74,25 +137,36 @@ std::string When(const google::protobuf::Timestamp& time) {
 std::string By(const std::string& author) { return author.empty() ? "" : " by " + author; }
 std::string Because(const std::string& reason) { return reason.empty() ? "" : ": " + reason; }
 
-Row BeliefRow(const v1::BeliefSummary& belief) {
-  const bool live = belief.state() == v1::BELIEF_STATE_LIVE;
-  Row row = BareRow(belief.id(), belief.kind(), belief.confidence(), belief.statement(), live);
-  if (!live) row.back() += Mark(Style::kWarning, ShortName(belief.state()));
-  return row;
+Span StateOf(const v1::Session& session) {
+  if (session.state() == v1::SESSION_STATE_SOLVED) return {Style::kGood, "solved"};
+  return session.state() == v1::SESSION_STATE_REOPENED ? Span(Style::kWarning, "reopened") : "open";
 }
 
-Row BeliefRow(const v1::Belief& belief) {
-  const bool live = belief.state() == v1::BELIEF_STATE_LIVE;
-  Row row = BareRow(belief.id(), belief.kind(), belief.confidence(), belief.statement(), live);
-  Text& text = row.back();
+Text MarkedStatement(const v1::Belief& belief) {
+  Text text = Statement(belief);
+  if (belief.sample()) text += Mark(Style::kFaint, "sample");
   if (!belief.retraction().replaced_by().empty()) {
     text += Mark(Style::kWarning, "replaced by " + belief.retraction().replaced_by());
-  } else if (!live) {
+  } else if (HasFallen(belief)) {
     text += Mark(Style::kWarning, ShortName(belief.state()) + By(belief.collapsed_by()));
   }
+  const bool refuted = belief.standing() == v1::STANDING_REFUTED;
+  text += StandingMark(belief.standing(), refuted ? belief.evidence_against() : belief.evidence_for());
+  const bool reverted = !belief.reverted_by().empty();
+  if (!reverted || belief.outcome() != v1::ATTEMPT_OUTCOME_REVERTED) text += OutcomeMark(belief.outcome());
+  if (reverted) text += Mark(Style::kWarning, "reverted by " + belief.reverted_by());
+  text += RoleMark(belief.role());
   if (!belief.outdated_by().empty()) text += Mark(Style::kWarning, "outdated by " + belief.outdated_by());
   if (!belief.disputed_in().empty()) text += Mark(Style::kBad, "disputed in " + List(belief.disputed_in()));
-  return row;
+  return text;
+}
+
+Row BeliefRow(const v1::Belief& belief) { return RowOf(belief, MarkedStatement(belief)); }
+
+Row BeliefRow(const v1::BeliefSummary& belief) {
+  Text text = Statement(belief);
+  if (HasFallen(belief)) text += Mark(Style::kWarning, ShortName(belief.state()));
+  return RowOf(belief, text + StandingMark(belief.standing()) + OutcomeMark(belief.outcome()));
 }
 
 Text Inline(const Row& row) {
@@ -165,17 +239,22 @@ void PrintRestOfList(Screen& screen, size_t shown, size_t total, const std::stri
   screen.Line({Faint(absl::StrFormat("… %d%s shown; --limit 0 shows all", shown, of_total))});
 }
 
-void PrintAnalysis(Screen& screen, const v1::Analysis& analysis) {
-  for (const std::string& note : analysis.notes()) screen.Line({"  ", Faint(note)});
+void PrintAnalysis(Screen& screen, const v1::Analysis& analysis, const std::string& belief_id) {
+  for (const std::string& note : analysis.notes()) {
+    const bool hint = std::ranges::count(analysis.hints(), note) > 0;
+    screen.Line({"  ", hint ? Span(Style::kWarning, "! " + note) : Faint(note)});
+  }
   screen.Table(BeliefRows(analysis.disagrees_with()), 4);
-  if (!analysis.related().empty()) screen.Line({"  ", Faint("may be about the same thing, so compare it with")});
-  screen.Table(BeliefRows(analysis.related()), 4);
+  PrintQuestion(screen, analysis, belief_id);
 }
 
 void PrintContradiction(Screen& screen, const v1::Contradiction& contradiction, bool explain) {
   screen.Line(Headline(contradiction));
   screen.Line({"  ", contradiction.description()});
-  screen.Table(BeliefRows(contradiction.beliefs()), 4);
+  // That an attempt failed is what the alarm itself says.
+  Repeated<v1::BeliefSummary> members = contradiction.beliefs();
+  for (v1::BeliefSummary& member : members) member.clear_outcome();
+  screen.Table(BeliefRows(members), 4);
   if (explain) {
     PrintReasoning(screen, contradiction);
     return;
@@ -211,12 +290,6 @@ void PrintWeakPoints(Screen& screen, const Repeated<v1::WeakPoint>& weak_points,
   screen.Table(rows, indent);
 }
 
-void PrintVerdict(Screen& screen, v1::Verdict verdict, const std::string& reason) {
-  if (verdict != v1::VERDICT_HALT && verdict != v1::VERDICT_WARN) return;
-  screen.Line();
-  screen.Line({verdict == v1::VERDICT_HALT ? Span(Style::kBad, "HALT") : Span(Style::kWarning, "WARN"), "  ", reason});
-}
-
 void PrintOutcome(Screen& screen, const v1::Outcome& outcome, const std::string& shown_id) {
   absl::string_view verdict_reason = outcome.verdict_reason();
   for (const v1::Contradiction& contradiction : outcome.opened()) {
@@ -228,13 +301,11 @@ void PrintOutcome(Screen& screen, const v1::Outcome& outcome, const std::string&
   }
   PrintRest(screen, outcome.opened_size(), outcome.total_opened());
 
-  bool headed = false;
-  for (const v1::Contradiction& contradiction : outcome.closed()) {
-    if (contradiction.id() == shown_id) continue;
-    if (!std::exchange(headed, true)) screen.Heading("Closed");
-    screen.Line(Text{"  "} + Headline(contradiction));
-  }
-  PrintRest(screen, outcome.closed_size(), outcome.total_closed());
+  if (!outcome.settled().empty()) screen.Heading("Settled");
+  for (const v1::TestedBelief& tested : outcome.settled()) screen.Line({"  ", tested.text()});
+  PrintRest(screen, outcome.settled_size(), outcome.total_settled());
+
+  PrintClosed(screen, outcome, shown_id);
 
   if (outcome.total_confidence_changes() > 0) screen.Heading("Confidence");
   PrintConfidenceChanges(screen, outcome.confidence_changes());
@@ -243,6 +314,9 @@ void PrintOutcome(Screen& screen, const v1::Outcome& outcome, const std::string&
   if (outcome.total_news() > 0) screen.Heading("News");
   for (const v1::Event& event : outcome.news()) screen.Line(Text{"  "} + Inline(EventRow(event)));
   PrintRest(screen, outcome.news_size(), outcome.total_news());
+
+  if (!outcome.advice().empty()) screen.Heading("Advice");
+  for (const std::string& advice : outcome.advice()) screen.Line({"  ", advice});
 
   PrintVerdict(screen, outcome.verdict(), std::string(verdict_reason));
 }

@@ -7,6 +7,7 @@
 
 #include "client/cli/screen.h"
 #include "forge/v1/commit.pb.h"
+#include "forge/v1/session_service.pb.h"
 
 namespace forge::cli {
 
@@ -32,7 +33,12 @@ inline bool IsClosed(const v1::Contradiction& contradiction) {
 inline Span Id(const std::string& id) { return {Style::kId, id}; }
 inline Span Faint(std::string text) { return {Style::kFaint, std::move(text)}; }
 
-// Id, kind, confidence and statement, with a mark if the belief is retracted, collapsed, outdated or disputed.
+// "open", "solved" or "reopened".
+Span StateOf(const v1::Session& session);
+
+// With a mark for all that has become of the belief, such as [refuted by b9], [failed], [cause] or [disputed in c1].
+Text MarkedStatement(const v1::Belief& belief);
+// Id, kind, confidence and marked statement.
 Row BeliefRow(const v1::Belief& belief);
 Row BeliefRow(const v1::BeliefSummary& belief);
 // The cells, two spaces apart.
@@ -56,12 +62,11 @@ void PrintRest(Screen& screen, size_t shown, size_t total);
 // The same under a list that takes --limit.
 void PrintRestOfList(Screen& screen, size_t shown, size_t total, const std::string& next_page_token);
 
-void PrintAnalysis(Screen& screen, const v1::Analysis& analysis);
+// `belief_id` is that of the belief analysed, or empty if it was not stored.
+void PrintAnalysis(Screen& screen, const v1::Analysis& analysis, const std::string& belief_id = "");
 void PrintContradiction(Screen& screen, const v1::Contradiction& contradiction, bool explain = false);
 void PrintConfidenceChanges(Screen& screen, const Repeated<v1::ConfidenceChange>& changes);
 void PrintWeakPoints(Screen& screen, const Repeated<v1::WeakPoint>& weak_points, size_t indent);
-// Nothing for a verdict of proceed.
-void PrintVerdict(Screen& screen, v1::Verdict verdict, const std::string& reason);
 // Leaves out the contradiction `shown_id`, which the caller has shown.
 void PrintOutcome(Screen& screen, const v1::Outcome& outcome, const std::string& shown_id = "");
 

@@ -30,7 +30,7 @@ absl::StatusOr<double> ParseNumber(const FieldDescriptor& field, std::string_vie
   const std::string& name = field.name();
   if (name == "strength") {
     if (!finite || number <= 0 || number > 1) return MustBe("a number above 0 and up to 1", text);
-  } else if (name == "confidence" || name == "threshold" || name == "score") {
+  } else if (name == "confidence" || name == "threshold" || name == "score" || name == "noise") {
     if (!finite || number < 0 || number > 1) return MustBe("a number from 0 to 1", text);
   } else if (!finite) {
     return MustBe("a number", text);

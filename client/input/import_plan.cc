@@ -10,10 +10,16 @@
 namespace forge::input {
 namespace {
 
-// For each entry, the entries on which it depends.
-using Premises = std::vector<std::vector<size_t>>;
+// For each entry, some of the entries that it names.
+using Links = std::vector<std::vector<size_t>>;
 
-absl::StatusOr<Premises> FindPremises(const std::vector<Entry>& entries) {
+struct References {
+  Links premises;
+  // The premises, and what it refutes, confirms or reverts.
+  Links all;
+};
+
+absl::StatusOr<References> FindReferences(const std::vector<Entry>& entries) {
   absl::flat_hash_map<std::string_view, size_t> positions;
   positions.reserve(entries.size());
   for (size_t i = 0; i < entries.size(); ++i) {
@@ -26,20 +32,23 @@ absl::StatusOr<Premises> FindPremises(const std::vector<Entry>& entries) {
                                               std::to_string(first.line));
     }
   }
-  Premises premises(entries.size());
+  References references{.premises = Links(entries.size()), .all = Links(entries.size())};
   for (size_t i = 0; i < entries.size(); ++i) {
+    const v1::NewBelief& belief = entries[i].belief;
     const auto add = [&](std::string_view id) {
-      if (const auto found = positions.find(id); found != positions.end()) premises[i].push_back(found->second);
+      if (const auto found = positions.find(id); found != positions.end()) references.all[i].push_back(found->second);
     };
-    for (const v1::Dependency& dependency : entries[i].belief.depends_on()) add(dependency.id());
-    for (const std::string& id : entries[i].belief.source().deduction().from()) add(id);
+    for (const v1::Dependency& dependency : belief.depends_on()) add(dependency.id());
+    std::ranges::for_each(belief.source().deduction().from(), add);
+    references.premises[i] = references.all[i];
+    for (const auto* ids : {&belief.refutes(), &belief.confirms(), &belief.reverts()}) std::ranges::for_each(*ids, add);
   }
-  return premises;
+  return references;
 }
 
 struct Step {
   size_t entry = 0;
-  size_t next_premise = 0;
+  size_t next_link = 0;
 };
 
 absl::Status CycleError(const std::vector<Entry>& entries, const std::vector<Step>& path, size_t start) {
@@ -54,8 +63,10 @@ absl::Status CycleError(const std::vector<Entry>& entries, const std::vector<Ste
   return ErrorAtLine(last.line, "depends_on closes a cycle: " + loop);
 }
 
-// The file's order, with each belief's premises moved before it.
-absl::StatusOr<std::vector<size_t>> PremisesFirst(const std::vector<Entry>& entries, const Premises& premises) {
+enum class Cycles { kRefuse, kAllow };
+
+// The file's order, with what each belief links to moved before it, as far as cycles let it be.
+absl::StatusOr<std::vector<size_t>> LinkedFirst(const std::vector<Entry>& entries, const Links& links, Cycles cycles) {
   enum class Mark : char { kNew, kOnPath, kPlaced };
   std::vector<Mark> marks(entries.size(), Mark::kNew);
   std::vector<size_t> order;
@@ -68,15 +79,15 @@ absl::StatusOr<std::vector<size_t>> PremisesFirst(const std::vector<Entry>& entr
   for (size_t root = 0; root < entries.size(); ++root) {
     for (enter(root); !path.empty();) {
       Step& step = path.back();
-      if (step.next_premise == premises[step.entry].size()) {
+      if (step.next_link == links[step.entry].size()) {
         marks[step.entry] = Mark::kPlaced;
         order.push_back(step.entry);
         path.pop_back();
         continue;
       }
-      const size_t premise = premises[step.entry][step.next_premise++];
-      if (marks[premise] == Mark::kOnPath) return CycleError(entries, path, premise);
-      enter(premise);
+      const size_t linked = links[step.entry][step.next_link++];
+      if (marks[linked] == Mark::kOnPath && cycles == Cycles::kRefuse) return CycleError(entries, path, linked);
+      enter(linked);
     }
   }
   return order;
@@ -101,31 +112,32 @@ absl::Status CheckChosenIds(const std::vector<Entry>& entries, const std::vector
   return absl::OkStatus();
 }
 
-}  // namespace
-
-absl::StatusOr<std::vector<Batch>> PlanImport(const std::vector<Entry>& entries, BatchSize size) {
-  const auto premises = FindPremises(entries);
-  if (!premises.ok()) return premises.status();
-  const auto order = PremisesFirst(entries, *premises);
-  if (!order.ok()) return order.status();
+// Cuts `order` into batches, but never between a belief and a later one that it links to.
+std::vector<Batch> Divide(const std::vector<Entry>& entries, const Links& links, const std::vector<size_t>& order,
+                          BatchSize size) {
+  std::vector<size_t> rank(entries.size());
+  for (size_t i = 0; i < order.size(); ++i) rank[order[i]] = i;
 
   std::vector<Batch> batches;
-  std::vector<size_t> batch_of(entries.size());
+  size_t batch_begin = 0;  // These two are ranks.
+  size_t needed_end = 0;
   size_t items = 0;
   size_t bytes = 0;
-  for (const size_t i : *order) {
-    const size_t own_items = 1 + (*premises)[i].size();
+  for (const size_t i : order) {
+    const size_t own_items = 1 + links[i].size();
     const size_t own_bytes = entries[i].belief.ByteSizeLong();
-    if (batches.empty() || items + own_items > size.beliefs_and_edges || bytes + own_bytes > size.bytes) {
+    const bool full = items + own_items > size.beliefs_and_edges || bytes + own_bytes > size.bytes;
+    if (batches.empty() || (full && rank[i] >= needed_end)) {
       batches.emplace_back();
+      batch_begin = rank[i];
       items = bytes = 0;
     }
     items += own_items;
     bytes += own_bytes;
-    batch_of[i] = batches.size();
     batches.back().entries.push_back(i);
-    for (const size_t premise : (*premises)[i]) {
-      if (batch_of[premise] != batch_of[i]) batches.back().earlier_premises.push_back(premise);
+    for (const size_t linked : links[i]) {
+      needed_end = std::max(needed_end, rank[linked] + 1);
+      if (rank[linked] < batch_begin) batches.back().named_earlier.push_back(linked);
     }
   }
   for (auto& [members, earlier] : batches) {
@@ -133,6 +145,20 @@ absl::StatusOr<std::vector<Batch>> PlanImport(const std::vector<Entry>& entries,
     std::sort(earlier.begin(), earlier.end());
     earlier.erase(std::unique(earlier.begin(), earlier.end()), earlier.end());
   }
+  return batches;
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<Batch>> PlanImport(const std::vector<Entry>& entries, BatchSize size) {
+  const auto references = FindReferences(entries);
+  if (!references.ok()) return references.status();
+  auto order = LinkedFirst(entries, references->premises, Cycles::kRefuse);
+  // Other cycles can be sound: a hypothesis may rest on the observation that confirms it.
+  if (order.ok()) order = LinkedFirst(entries, references->all, Cycles::kAllow);
+  if (!order.ok()) return order.status();
+
+  std::vector<Batch> batches = Divide(entries, references->all, *order, size);
   if (absl::Status status = CheckChosenIds(entries, batches); !status.ok()) return status;
   return batches;
 }

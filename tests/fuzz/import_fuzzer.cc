@@ -26,7 +26,11 @@ void CheckPlan(const std::vector<Entry>& entries, const std::vector<Batch>& batc
       to_come.erase(entries[i].belief.id());
     }
     for (const size_t i : batch.entries) {
-      for (const v1::Dependency& edge : entries[i].belief.depends_on()) Require(!to_come.contains(edge.id()));
+      const v1::NewBelief& belief = entries[i].belief;
+      for (const v1::Dependency& edge : belief.depends_on()) Require(!to_come.contains(edge.id()));
+      for (const auto* ids : {&belief.refutes(), &belief.confirms(), &belief.reverts()}) {
+        for (const std::string& id : *ids) Require(id.empty() || !to_come.contains(id));
+      }
     }
   }
   Require(placed.size() == entries.size());
