@@ -68,7 +68,7 @@ function(forge_library name)
   target_link_libraries(${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
 endfunction()
 
-foreach(part proto storage server/graph server/claims server/detect server/render server/session server/rpc client)
+foreach(part proto storage server/graph server/claims server/search server/detect server/render server/session server/rpc client)
   add_subdirectory(${part})
 endforeach()
 add_subdirectory(deploy)

@@ -90,6 +90,8 @@ absl::StatusOr<Survivors> Disk::OpenForWriting(const Notify& notify) {
     if (mark->sequence > soundness->sequence) FORGE_RETURN_IF_ERROR(WriteMark(path_, Mark::At(soundness->sequence)));
   }
 
+  FORGE_RETURN_IF_ERROR(UpgradeFormat(folder_));
+
   // This rewrites the replayed records into a synced table, so even those whose sync failed are now durable.
   auto db = OpenDatabase(DatabaseOptions(env_.get()), path_, Access::kReadWrite);
   FORGE_RETURN_IF_ERROR(db.status());

@@ -17,6 +17,8 @@ namespace fs = std::filesystem;
 constexpr char kFormatFile[] = "FORMAT";
 constexpr char kFormatPrefix[] = "forge data format ";
 
+std::string FormatText() { return fmt::format("{}{}\n", kFormatPrefix, kFormatVersion); }
+
 }  // namespace
 
 absl::Status InstallDraft(const fs::path& folder) {
@@ -39,9 +41,7 @@ bool HasFormat(const fs::path& folder) {
   return fs::exists(folder / kFormatFile, unreadable);
 }
 
-absl::Status WriteFormat(const fs::path& folder) {
-  return ReplaceFile(folder / kFormatFile, fmt::format("{}{}\n", kFormatPrefix, kFormatVersion));
-}
+absl::Status WriteFormat(const fs::path& folder) { return ReplaceFile(folder / kFormatFile, FormatText()); }
 
 absl::Status CheckFormat(const fs::path& folder) {
   const fs::path path = folder / kFormatFile;
@@ -64,6 +64,11 @@ absl::Status CheckFormat(const fs::path& folder) {
                     folder.string(), version, kFormatVersion));
   }
   return absl::OkStatus();
+}
+
+absl::Status UpgradeFormat(const fs::path& folder) {
+  FORGE_ASSIGN_OR_RETURN(const std::string text, ReadFile(folder / kFormatFile));
+  return text == FormatText() ? absl::OkStatus() : WriteFormat(folder);
 }
 
 }  // namespace forge::storage

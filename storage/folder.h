@@ -10,7 +10,7 @@
 namespace forge::storage {
 
 // The newest format that this build reads, and the one it writes.
-inline constexpr int kFormatVersion = 1;
+inline constexpr int kFormatVersion = 2;
 
 // A data folder holds FORMAT, LOCK and the database's own folder.
 inline std::filesystem::path DatabasePath(const std::filesystem::path& folder) { return folder / "db"; }
@@ -29,5 +29,9 @@ absl::Status WriteFormat(const std::filesystem::path& folder);
 
 // FAILED_PRECONDITION unless the folder is complete and of a format that this build reads.
 absl::Status CheckFormat(const std::filesystem::path& folder);
+
+// Format 2 only added kinds of record, so the migration is to say so. Do it before the first write, which an older
+// daemon could not read.
+absl::Status UpgradeFormat(const std::filesystem::path& folder);
 
 }  // namespace forge::storage

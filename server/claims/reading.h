@@ -22,7 +22,7 @@ struct Cues {
 // All that was understood of one belief.
 struct Reading {
   std::vector<Claim> claims;       // The written ones first.
-  std::vector<std::string> words;  // Distinct content words, sorted. They serve search and the index.
+  std::vector<std::string> words;  // Distinct content words, sorted. They serve the index.
   Cues cues;
   bool noncommittal = false;  // A question, a hedge or a plan.
 

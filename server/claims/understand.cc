@@ -285,10 +285,4 @@ std::vector<Mention> Mentions(const Reading& reading) {
   return mentions;
 }
 
-std::vector<std::string> ContentWords(std::string_view text, const Vocabulary& vocabulary) {
-  std::vector<std::string> words = WordsOf(LookUp(text, vocabulary));
-  SortAndDeduplicate(words);
-  return words;
-}
-
 }  // namespace forge::claims

@@ -40,7 +40,4 @@ struct Mention {
 };
 std::vector<Mention> Mentions(const Reading& reading);
 
-// The distinct content words of a text, as Reading::words holds them.
-std::vector<std::string> ContentWords(std::string_view text, const Vocabulary& vocabulary);
-
 }  // namespace forge::claims

@@ -77,6 +77,9 @@ constexpr uint64_t Mask(Classes... classes) {
   return ((uint64_t{1} << static_cast<int>(classes)) | ...);
 }
 
+// The classes of the words that hold a sentence together, and say nothing of the world.
+inline constexpr uint64_t kGrammar = Mask(WordClass::kMonth) - 1;
+
 struct Comparative {
   std::string scale;
   Operator relation = Operator::kEqual;

@@ -13,7 +13,6 @@ using enum WordClass;
 
 constexpr size_t kMostParts = 10;
 constexpr uint64_t kCues = Mask(kExhaustive, kDisjoint, kOverlapping);
-constexpr uint64_t kGrammar = Mask(kMonth) - 1;
 
 Word::Ending EndingOf(std::string_view word, const Vocabulary& vocabulary) {
   word = word.substr(0, word.find(' '));

@@ -15,4 +15,9 @@ inline constexpr size_t kMostInstances = 8;      // Scopes in which a rule is tr
 inline constexpr size_t kMostAncestors = 256;    // Premises walked, for suspects and for conclusions against them.
 inline constexpr size_t kMostDownstream = 4096;  // Beliefs examined again, beyond those that the index names.
 
+// The candidates for a reply's questions.
+inline constexpr size_t kRecentCandidates = 48;  // The latest beliefs.
+inline constexpr size_t kEarlierGuesses = 16;    // The latest before those that are neither observations nor actions.
+inline constexpr size_t kDistantCandidates = 3;  // The closest by their words among all the rest.
+
 }  // namespace forge::detect

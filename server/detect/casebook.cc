@@ -11,14 +11,23 @@ std::vector<Node> Casebook::Neighbours(Node belief, Node end) const {
   std::vector<Node> found;
   found.reserve(kMostNeighbours + kRecentBeliefs);
   for (const Neighbour& neighbour : index.Before(end, readings[belief])) {
-    if (neighbour.belief != belief && graph.standing(neighbour.belief)) found.push_back(neighbour.belief);
+    if (neighbour.belief != belief && graph.stands(neighbour.belief)) found.push_back(neighbour.belief);
   }
   for (Node recent = belief; recent > 0 && belief - recent < kRecentBeliefs;) {
     --recent;
-    if (graph.standing(recent) && std::ranges::find(found, recent) == found.end()) found.push_back(recent);
+    if (graph.stands(recent) && std::ranges::find(found, recent) == found.end()) found.push_back(recent);
   }
   return found;
 }
+
+const claims::Keywords& Casebook::keywords(Node belief) const {
+  constexpr size_t kMostKept = 2048;
+  if (const auto kept = keywords_.find(belief); kept != keywords_.end()) return kept->second;
+  if (keywords_.size() == kMostKept) keywords_.clear();
+  return keywords_[belief] = claims::KeywordsOf(dossier.statement(belief), vocabulary_);
+}
+
+void Casebook::ForgetKeywords(Node belief) { keywords_.erase(belief); }
 
 std::vector<std::pair<Node, int>> Casebook::Ancestors(Node belief) const {
   std::vector<std::pair<Node, int>> found = {{belief, 0}};

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "server/claims/keywords.h"
 #include "server/claims/reading.h"
 #include "server/detect/dossier.h"
 #include "server/detect/finding.h"
@@ -24,12 +25,15 @@ struct Testimony {
 
 class Casebook {
  public:
-  Casebook(const graph::Graph& beliefs, const Dossier& facts) : graph(beliefs), dossier(facts) {}
+  Casebook(const graph::Graph& beliefs, const Dossier& facts, const claims::Vocabulary& vocabulary)
+      : graph(beliefs), dossier(facts), vocabulary_(vocabulary) {}
 
   Kind kind(Node belief) const { return graph.kind(belief); }
   bool general(Node belief) const { return kind(belief) != Kind::kObservation; }
+  // Whether it can be a member of an open contradiction. A hypothesis never is, however sure.
   bool firm(Node belief) const {
-    return graph.standing(belief) && graph::AtLeast(graph.confidence(belief), settings.threshold);
+    return graph.stands(belief) && kind(belief) != Kind::kHypothesis &&
+           graph::AtLeast(graph.confidence(belief), settings.threshold);
   }
   // Its place in time: a late report stands just before the first belief recorded after it was seen.
   double moment(Node belief) const {
@@ -41,6 +45,10 @@ class Casebook {
   std::vector<Node> Neighbours(Node belief, Node end) const;
   // Its premises, theirs and so on, nearest first and up to a cap, each with its distance.
   std::vector<std::pair<Node, int>> Ancestors(Node belief) const;
+  // Valid until the next call.
+  const claims::Keywords& keywords(Node belief) const;
+  // Call it when the belief is withdrawn, since another will get its number.
+  void ForgetKeywords(Node belief);
 
   const graph::Graph& graph;
   const Dossier& dossier;
@@ -48,7 +56,12 @@ class Casebook {
   Readings readings;
   Index index;
   std::vector<Node> changes;  // The actions that are not read-only, ascending.
+  std::vector<Node> guesses;  // The beliefs that are neither observations nor actions, ascending.
   absl::flat_hash_map<Node, Node> observed_before;
+
+ private:
+  const claims::Vocabulary& vocabulary_;
+  mutable absl::flat_hash_map<Node, claims::Keywords> keywords_;  // Of the beliefs in recent use.
 };
 
 }  // namespace forge::detect

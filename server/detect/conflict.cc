@@ -44,19 +44,21 @@ Pattern PatternOf(const Casebook& book, const Conflict& conflict, const std::vec
            testimony.claim->atom()->topic.statistic == claims::Statistic::kSum;
   });
   if (conflict.ground == Ground::kSum || sums) return Pattern::kConservationViolation;
-  return has(Kind::kAssumption) || has(Kind::kInference) ? Pattern::kAssumptionViolation
-                                                         : Pattern::kMeasurementConflict;
+  return has(Kind::kAssumption) || has(Kind::kInference) || has(Kind::kHypothesis) ? Pattern::kAssumptionViolation
+                                                                                   : Pattern::kMeasurementConflict;
 }
 
 Severity SeverityOf(const Casebook& book, Pattern pattern, const std::vector<Node>& members) {
   const auto bears = [&](Kind kind) {
     return std::ranges::any_of(members, [&](Node member) {
       return book.kind(member) == kind && std::ranges::any_of(book.graph.dependents(member), [&](Node dependent) {
-               return book.graph.standing(dependent);
+               return book.graph.stands(dependent);
              });
     });
   };
   const auto sure = [&](Node member) { return graph::AtLeast(book.graph.confidence(member), kSureConfidence); };
+  if (std::ranges::any_of(members, [&](Node member) { return book.kind(member) == Kind::kHypothesis; }))
+    return Severity::kMedium;
   switch (pattern) {
     case Pattern::kActionExpectationMismatch:
       return std::ranges::all_of(members, sure) ? Severity::kCritical : Severity::kHigh;
@@ -83,6 +85,8 @@ std::string_view Verb(Kind kind) {
       return "assumes";
     case Kind::kAction:
       return "implies";
+    case Kind::kHypothesis:
+      return "supposes";
     case Kind::kExpectation:
       break;
   }

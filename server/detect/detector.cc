@@ -8,13 +8,15 @@
 #include "server/detect/conflict.h"
 #include "server/detect/examination.h"
 #include "server/detect/notes.h"
+#include "server/detect/related.h"
+#include "server/detect/rewording.h"
 #include "server/detect/suspects.h"
 #include "server/detect/timeline.h"
 
 namespace forge::detect {
 
-Detector::Detector(const graph::Graph& graph, const Dossier& dossier)
-    : book_(std::make_unique<Casebook>(graph, dossier)) {}
+Detector::Detector(const graph::Graph& graph, const Dossier& dossier, const claims::Vocabulary& vocabulary)
+    : book_(std::make_unique<Casebook>(graph, dossier, vocabulary)) {}
 Detector::~Detector() = default;
 
 Casebook& Detector::Open() const {
@@ -30,6 +32,7 @@ void Detector::Admit(Node belief, claims::Reading reading, std::string_view pack
                      std::optional<Node> observed_before) {
   if (observed_before) book_->observed_before[belief] = *observed_before;
   if (book_->kind(belief) == Kind::kAction && !reading.read_only) book_->changes.push_back(belief);
+  if (book_->general(belief) && book_->kind(belief) != Kind::kAction) book_->guesses.push_back(belief);
   book_->index.Add(belief, reading, book_->general(belief));
   Open().readings.Append(std::move(reading), packed);
 }
@@ -39,7 +42,10 @@ void Detector::RemoveLast() {
   book_->index.Remove(belief, book_->readings[belief], book_->general(belief));
   book_->readings.RemoveLast();
   book_->observed_before.erase(belief);
-  if (!book_->changes.empty() && book_->changes.back() == belief) book_->changes.pop_back();
+  book_->ForgetKeywords(belief);
+  for (std::vector<Node>* list : {&book_->changes, &book_->guesses}) {
+    if (!list->empty() && list->back() == belief) list->pop_back();
+  }
 }
 
 void Detector::Reread(Node belief, claims::Reading reading, std::string_view packed) {
@@ -117,28 +123,40 @@ Diagnosis Detector::Diagnose(std::span<const Node> members, Pattern pattern) con
   return detect::Diagnose(Open(), members, pattern);
 }
 
-std::vector<Relation> Detector::FindRelated(Node belief, size_t limit, bool earlier_only, bool include_skipped) const {
-  std::vector<Relation> relations;
-  for (const Node other : book_->Neighbours(belief, earlier_only ? belief : book_->readings.size())) {
-    const Relation relation = Relate(belief, other);
-    if (include_skipped || relation.comparability == Comparability::kUndecided) relations.push_back(relation);
-  }
-  std::ranges::stable_sort(relations, std::greater(), &Relation::similarity);
+std::vector<Relation> Detector::FindRelated(Node belief, size_t limit, RelatedOptions options) const {
+  const Casebook& book = Open();
+  const std::vector<Node> neighbours = book.Neighbours(belief, options.earlier_only ? belief : book.readings.size());
+  std::vector<Relation> relations = Relate(belief, GatherCandidates(book, belief, neighbours, options));
   relations.resize(std::min(relations.size(), limit));
   return relations;
 }
 
-Relation Detector::Relate(Node belief, Node other) const {
-  return {other, Similarity(Open(), belief, other), Compare(*book_, belief, other)};
+std::vector<Relation> Detector::Relate(Node belief, std::span<const Node> others) const {
+  std::vector<Relation> relations;
+  for (const Candidate& other : RankCandidates(Open(), belief, others)) {
+    relations.push_back({other.belief, other.likelihood, Compare(*book_, belief, other.belief)});
+  }
+  return relations;
 }
 
-std::vector<Node> Detector::Search(std::span<const std::string> words) const {
-  return book_->index.WithAllWords(words);
+std::vector<Node> Detector::FindReworded(Node belief, absl::FunctionRef<bool(Node)> wanted) const {
+  const Casebook& book = Open();
+  std::vector<Node> found;
+  for (const Neighbour& other : book.index.Before(belief, book.readings[belief])) {
+    if (wanted(other.belief) && Rewords(book, other.belief, belief)) found.push_back(other.belief);
+  }
+  return found;
+}
+
+std::optional<Node> Detector::ActionBehind(Node expectation) const { return detect::ActionBehind(*book_, expectation); }
+
+bool Detector::IsChange(Node belief) const {
+  return book_->kind(belief) == Kind::kAction && std::ranges::binary_search(book_->changes, belief);
 }
 
 bool Detector::ChangedSince(Node belief) const {
   const auto after = std::ranges::upper_bound(book_->changes, belief);
-  return std::any_of(after, book_->changes.end(), [&](Node action) { return book_->graph.standing(action); });
+  return std::any_of(after, book_->changes.end(), [&](Node action) { return !book_->graph.retracted(action); });
 }
 
 }  // namespace forge::detect

@@ -12,7 +12,9 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "server/claims/reading.h"
+#include "server/claims/vocabulary.h"
 #include "server/detect/dossier.h"
 #include "server/detect/finding.h"
 #include "server/graph/graph.h"
@@ -34,8 +36,8 @@ enum class Detail : uint8_t { kFindingsOnly, kForReply };
 // Not thread-safe: the session's lock covers it.
 class Detector {
  public:
-  // Both must outlive the detector.
-  Detector(const graph::Graph& graph, const Dossier& dossier);
+  // All must outlive the detector.
+  Detector(const graph::Graph& graph, const Dossier& dossier, const claims::Vocabulary& vocabulary);
   ~Detector();
 
   const Settings& settings() const;
@@ -64,8 +66,7 @@ class Detector {
   bool StillConflict(std::span<const Node> members, Budget& budget) const;
 
   // Whether `observation` shows that a change has since mended this failed expectation. Worth asking for the open
-  // mismatches that contain one of Examination::met, which for this purpose also lists actions whose own implication
-  // was met.
+  // mismatches that contain one of Examination::holding.
   bool Mends(Node observation, std::span<const Node> members) const;
 
   // The finding for beliefs that a caller says conflict. It adds the action behind an expectation.
@@ -74,14 +75,20 @@ class Detector {
   // Who is likeliest to be wrong as things stand, and what to do about it.
   Diagnosis Diagnose(std::span<const Node> members, Pattern pattern) const;
 
-  // Beliefs that share words with this one, most similar first. Unless `include_skipped`, only the undecided.
-  std::vector<Relation> FindRelated(Node belief, size_t limit, bool earlier_only, bool include_skipped) const;
-  Relation Relate(Node belief, Node other) const;
+  // The beliefs likeliest to bear on this one, in that order.
+  std::vector<Relation> FindRelated(Node belief, size_t limit, RelatedOptions options) const;
+  // The same, from among these.
+  std::vector<Relation> Relate(Node belief, std::span<const Node> others) const;
 
-  // The beliefs, ascending, that hold all of these words, which come from claims::ContentWords.
-  std::vector<Node> Search(std::span<const std::string> words) const;
+  // The earlier beliefs, standing or not, that pass the test and that this one says again, closest first.
+  std::vector<Node> FindReworded(Node belief, absl::FunctionRef<bool(Node)> wanted) const;
 
-  // Whether a standing action that changes state has been recorded since the belief.
+  // The action that an expectation is about: its premise or, when it names none, the change just before it.
+  std::optional<Node> ActionBehind(Node expectation) const;
+  // Whether it is an action, and not a read-only one.
+  bool IsChange(Node belief) const;
+
+  // Whether an action that changes state has been recorded since the belief, and not retracted.
   bool ChangedSince(Node belief) const;
 
  private:

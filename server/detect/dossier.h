@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -12,6 +13,8 @@ namespace forge::detect {
 // What detection needs to know of beliefs beyond the graph. The session implements it.
 class Dossier {
  public:
+  enum class Fate : uint8_t { kPending, kMet, kFailed };
+
   virtual ~Dossier() = default;
 
   virtual std::string_view id(graph::Node belief) const = 0;
@@ -26,6 +29,10 @@ class Dossier {
   virtual bool HasContradiction(std::span<const graph::Node> beliefs) const = 0;
   // Whether some contradiction, open or closed, has both as members.
   virtual bool ShareContradiction(graph::Node a, graph::Node b) const = 0;
+  // The action that undid this one.
+  virtual std::optional<graph::Node> reverted_by(graph::Node action) const = 0;
+  // What has become of an expectation, leaving aside what the rules made of `observation`. Reverting fails it.
+  virtual Fate FateOf(graph::Node expectation, graph::Node observation) const = 0;
 };
 
 }  // namespace forge::detect

@@ -111,6 +111,20 @@ class Examiner {
  private:
   bool Counts(Node belief) const { return everyone_ || book_.firm(belief); }
 
+  bool IsHypothesis(Node belief) const { return book_.kind(belief) == Kind::kHypothesis; }
+
+  bool Confirms(Node evidence, Node target) const {
+    return std::ranges::count(book_.graph.evidence(target), graph::Evidence{evidence, false}) > 0;
+  }
+
+  // Only written claims are exact enough to refute a hypothesis without asking.
+  bool Disproves(const Encounter& encounter) const {
+    const auto observed = [&](Node belief) { return !book_.general(belief) && Counts(belief); };
+    const Node other = encounter.earlier.belief;
+    return encounter.agreement == Agreement::kConflict && encounter.later.claim->written() && !encounter.heuristic &&
+           ((IsHypothesis(other) && observed(belief_)) || (IsHypothesis(belief_) && observed(other)));
+  }
+
   void CheckAlone() {
     if (!Counts(belief_)) return;
     for (const claims::Claim& claim : book_.readings[belief_].claims) {
@@ -122,8 +136,14 @@ class Examiner {
   }
 
   void Meet(Node other) {
-    const std::vector<Encounter> encounters = Encounters(book_, other, belief_);
-    if (encounters.empty()) return;
+    std::vector<Encounter> encounters = Encounters(book_, other, belief_);
+    // The caller's word that one bears out the other outweighs a reading of prose.
+    if (Confirms(belief_, other) || Confirms(other, belief_)) {
+      std::erase_if(encounters, [](const Encounter& encounter) {
+        return !encounter.later.claim->written() && encounter.agreement != Agreement::kAgree;
+      });
+    }
+    if (encounters.empty()) return NoteReplacement(other);
     encounters_.insert(encounters_.end(), encounters.begin(), encounters.end());
     const auto timing = [&](const Encounter& encounter) {
       return Together(book_, encounter.earlier, encounter.later, encounter.pinned);
@@ -137,10 +157,10 @@ class Examiner {
     NoteTest(first, when);
 
     if (!differs(first)) return;
-    if (when.together() && Counts(other) && Counts(belief_)) {
+    if (when.together() && ((Counts(other) && Counts(belief_)) || Disproves(first))) {
       conflicts_.push_back(FromEncounter(first));
     } else if (first.agreement == Agreement::kConflict && when.together()) {
-      result_.disagrees_with.push_back(other);
+      if (!IsHypothesis(other) || !IsHypothesis(belief_)) result_.disagrees_with.push_back(other);
     } else if (first.agreement == Agreement::kConflict && first.law.empty() && when.change && !book_.general(other) &&
                !book_.general(belief_) && book_.moment(other) < book_.moment(belief_)) {
       result_.outdated.push_back({other, *when.change});
@@ -152,8 +172,29 @@ class Examiner {
     const Kind kind = book_.kind(promise);
     const bool afterwards = when.together() || when.comparability == Comparability::kLapsed;
     if (!afterwards || book_.general(belief_) || (kind != Kind::kExpectation && kind != Kind::kAction)) return;
-    if (kind == Kind::kExpectation) result_.tested.push_back(promise);
-    if (encounter.agreement != Agreement::kConflict) result_.met.push_back(promise);
+    const bool holds = encounter.agreement != Agreement::kConflict;
+    if (holds) result_.holding.push_back(promise);
+    if (kind != Kind::kExpectation || !when.together() || !Counts(belief_)) return;
+    if (holds && !encounter.pinned && Superseded(book_, encounter.earlier, belief_)) return;
+    result_.tested.push_back(promise);
+    if (holds) result_.met.push_back(promise);
+  }
+
+  // Two observations that differ in one word, with a change between them that names both words, need no reading: "The
+  // broker is RabbitMQ", "Replaced RabbitMQ with Kafka", "The broker is Kafka".
+  void NoteReplacement(Node other) {
+    if (book_.general(belief_) || book_.general(other) || book_.moment(other) > book_.moment(belief_)) return;
+    const std::vector<std::string>& before = book_.readings[other].words;
+    const std::vector<std::string>& after = book_.readings[belief_].words;
+    if (before.size() != after.size() || before.size() < 2) return;
+    std::vector<std::string_view> differing;
+    std::ranges::set_symmetric_difference(before, after, std::back_inserter(differing));
+    if (differing.size() != 2) return;
+    const auto action = std::ranges::find_if(neighbours_, [&](Node between) {
+      return between > other && std::ranges::binary_search(book_.changes, between) &&
+             std::ranges::includes(book_.readings[between].words, differing, std::less<>());
+    });
+    if (action != neighbours_.end()) result_.outdated.push_back({other, *action});
   }
 
   const Casebook& book_;
@@ -170,7 +211,7 @@ class Examiner {
 
 Examination Examine(const Casebook& book, Node belief, Detail detail, Budget& budget) {
   Examiner examiner(book, belief, book.Neighbours(belief, belief), false);
-  if (book.graph.standing(belief)) examiner.Run(budget);
+  if (book.graph.stands(belief)) examiner.Run(budget);
   return std::move(examiner).Finish(detail);
 }
 

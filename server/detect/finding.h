@@ -37,12 +37,14 @@ enum class Comparability : uint8_t {
 struct Settings {
   double threshold = 0.7;
   double max_to_rms_ratio = 5;
+  double noise = 0.1;       // For durations and rates.
   std::bitset<8> disabled;  // Indexed by Pattern.
 
   bool operator==(const Settings&) const = default;
 };
 
-// Beliefs that cannot all hold. The set identifies it. Low severity means noise, to be recorded as resolved.
+// Beliefs that cannot all hold. The set identifies it. Low severity means noise, to be recorded as resolved. One with a
+// hypothesis is the refutation of that by the other member.
 struct Finding {
   std::vector<Node> beliefs;  // Ascending.
   Pattern pattern = Pattern::kMeasurementConflict;
@@ -75,16 +77,19 @@ struct Examination {
   // Conflicts that were seen but not written out as findings, because there were too many.
   uint32_t further_conflicts = 0;
   std::vector<Outdating> outdated;
-  // Expectations that have been compared with an observation here, and those of them that it met.
+  // The expectations that this observation tests, and those of them that it meets.
   std::vector<Node> tested;
   std::vector<Node> met;
+  // The expectations and actions whose claims now hold, even if it took a later change.
+  std::vector<Node> holding;
   bool undecided = false;  // The solver reached its cap or its budget.
 
   // The rest is for the reply, and is filled only on request.
   std::vector<ClaimNote> claims;
   std::vector<Node> disagrees_with;  // Conflicts in which one side is under the threshold.
-  std::vector<Node> related;
-  std::vector<std::string> notes;  // The examination as sentences, without the findings.
+  std::vector<Node> related;         // Earlier beliefs that it may settle.
+  std::vector<std::string> notes;    // What was understood of it, as sentences.
+  std::vector<std::string> hints;    // Those of the notes that the caller should act on.
 };
 
 struct Suspect {
@@ -107,6 +112,11 @@ struct Suggestion {
 struct Diagnosis {
   std::vector<Suspect> suspects;  // Likeliest first; at most five.
   Suggestion suggestion;
+};
+
+struct RelatedOptions {
+  bool earlier_only = true;
+  bool include_settled = false;  // Also actions, and what is retracted or has collapsed.
 };
 
 struct Relation {

@@ -128,18 +128,6 @@ void Index::AppendFollowers(Node belief, const claims::Reading& reading, bool ge
   }
 }
 
-std::vector<Node> Index::WithAllWords(std::span<const std::string> words) const {
-  std::vector<std::span<const Node>> lists;
-  for (const std::string& word : words) lists.push_back(Find(StableHash(word)));
-  if (lists.empty()) return {};
-  std::ranges::sort(lists, {}, [](std::span<const Node> list) { return list.size(); });
-  std::vector<Node> found(lists[0].begin(), lists[0].end());
-  for (const std::span<const Node> list : std::span(lists).subspan(1)) {
-    std::erase_if(found, [&](Node belief) { return !std::ranges::binary_search(list, belief); });
-  }
-  return found;
-}
-
 bool Index::KnowsName(const claims::Topic& topic, Node end) const {
   const std::span<const Node> list = Find(StableHash(topic.name, kNameSeed));
   return !list.empty() && list.front() < end;

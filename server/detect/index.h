@@ -34,8 +34,6 @@ class Index {
   // The later beliefs whose lookups can find this one, in no order and with repeats.
   void AppendFollowers(Node belief, const claims::Reading& reading, bool general, std::vector<Node>& followers) const;
 
-  // Ascending.
-  std::vector<Node> WithAllWords(std::span<const std::string> words) const;
   // Whether a belief before `end` has a written claim on this name.
   bool KnowsName(const claims::Topic& topic, Node end) const;
 

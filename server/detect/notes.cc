@@ -9,6 +9,7 @@
 #include "server/claims/notation.h"
 #include "server/detect/conflict.h"
 #include "server/detect/pairs.h"
+#include "server/detect/related.h"
 #include "server/detect/timeline.h"
 
 namespace forge::detect {
@@ -17,9 +18,7 @@ namespace {
 using claims::Claim;
 using claims::Topic;
 
-constexpr size_t kMostRelated = 3;
 constexpr size_t kMostAgreeing = 3;
-constexpr double kRelatedSimilarity = 0.3;
 
 size_t EditDistance(std::string_view one, std::string_view other) {
   std::vector<size_t> row(other.size() + 1);
@@ -105,19 +104,22 @@ void AddSentences(const Casebook& book, Node belief, Examination& examination) {
     notes.emplace_back(reading.noncommittal ? "no claim read: questions, hedges and plans assert nothing"
                                             : "no claim read");
   }
-  for (const ClaimNote& note : examination.claims) notes.push_back(Sentence(book, note));
+  const auto hint = [&](const std::string& sentence) {
+    notes.push_back(sentence);
+    examination.hints.push_back(sentence);
+  };
+  for (const ClaimNote& note : examination.claims) {
+    note.did_you_mean.empty() ? notes.push_back(Sentence(book, note)) : hint(Sentence(book, note));
+  }
   for (const Outdating& outdating : examination.outdated) {
-    notes.push_back(fmt::format("differs from {}, which is outdated by {}", book.dossier.id(outdating.observation),
-                                book.dossier.id(outdating.action)));
+    hint(fmt::format("differs from {}, which is outdated by {}", book.dossier.id(outdating.observation),
+                     book.dossier.id(outdating.action)));
   }
-  for (const Node promise : examination.met) {
-    if (book.kind(promise) == Kind::kExpectation) notes.push_back(fmt::format("meets {}", book.dossier.id(promise)));
-  }
-  if (!book.firm(belief))
+  for (const Node expectation : examination.met) hint(fmt::format("meets {}", book.dossier.id(expectation)));
+  if (!book.firm(belief) && book.kind(belief) != Kind::kHypothesis)
     notes.push_back(fmt::format("under the threshold of {}, so it opens no contradiction", book.settings.threshold));
-  if (!examination.disagrees_with.empty()) notes.push_back("disagrees with " + Ids(book, examination.disagrees_with));
-  if (examination.undecided)
-    notes.emplace_back("unknown whether it fits every sum and ordering: the solver reached its limit");
+  if (!examination.disagrees_with.empty()) hint("disagrees with " + Ids(book, examination.disagrees_with));
+  if (examination.undecided) hint("unknown whether it fits every sum and ordering: the solver reached its limit");
 }
 
 bool AboutDifferentThings(const claims::Reading& one, const claims::Reading& other) {
@@ -153,14 +155,6 @@ Comparability Skipped(const Casebook& book, Node earlier, Node later) {
 
 }  // namespace
 
-double Similarity(const Casebook& book, Node one, Node other) {
-  const std::vector<std::string>& first = book.readings[one].words;
-  const std::vector<std::string>& second = book.readings[other].words;
-  const auto shared =
-      std::ranges::count_if(first, [&](const std::string& word) { return std::ranges::binary_search(second, word); });
-  return shared == 0 ? 0 : 2.0 * static_cast<double>(shared) / static_cast<double>(first.size() + second.size());
-}
-
 Comparability Compare(const Casebook& book, Node one, Node other) {
   const auto [earlier, later] = std::minmax(one, other);
   if (!book.firm(one) || !book.firm(other)) return Comparability::kBelowThreshold;
@@ -175,14 +169,7 @@ void AddNotes(const Casebook& book, Node belief, std::span<const Node> neighbour
   for (const Claim& claim : book.readings[belief].claims) {
     if (claim.prominent()) examination.claims.push_back(NoteOn(book, {belief, &claim}, neighbours, encounters));
   }
-  for (const Node other : neighbours) {
-    if (examination.related.size() == kMostRelated) break;
-    const bool decided =
-        std::ranges::any_of(encounters, [&](const Encounter& encounter) { return encounter.earlier.belief == other; });
-    if (!decided && Similarity(book, belief, other) >= kRelatedSimilarity &&
-        Skipped(book, other, belief) == Comparability::kUndecided)
-      examination.related.push_back(other);
-  }
+  if (book.graph.stands(belief)) examination.related = Questions(book, belief, neighbours);
   AddSentences(book, belief, examination);
 }
 

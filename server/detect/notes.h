@@ -1,4 +1,4 @@
-// Tells the caller what was understood of a belief, and what the rules left undecided.
+// Tells the caller what was understood of a belief, and asks what the rules cannot decide.
 #pragma once
 
 #include <span>
@@ -11,10 +11,7 @@ namespace forge::detect {
 void AddNotes(const Casebook& book, Node belief, std::span<const Node> neighbours,
               std::span<const Encounter> encounters, Examination& examination);
 
-// The share of their words that two beliefs have in common, from 0 to 1.
-double Similarity(const Casebook& book, Node one, Node other);
-
-// Why the two should not be put to a judge, or kUndecided.
+// What the rules make of the pair.
 Comparability Compare(const Casebook& book, Node one, Node other);
 
 }  // namespace forge::detect

@@ -18,6 +18,7 @@ using Step = Suggestion::Step;
 constexpr size_t kMostSuspects = 5;
 constexpr int kFurthestPremise = 4;
 constexpr double kPerStep = 0.8;
+constexpr double kPerStepToHypothesis = 0.95;
 constexpr double kDoubtWeight = 0.5;
 constexpr double kPerOtherDispute = 0.25;
 constexpr double kCorroborated = 0.5;
@@ -25,6 +26,8 @@ constexpr double kTooCloseToCall = 0.02;
 
 std::pair<double, std::string_view> Prior(Kind kind, bool member) {
   switch (kind) {
+    case Kind::kHypothesis:
+      return {1, "it is a hypothesis"};
     case Kind::kAssumption:
       return {0.85, "it is an assumption"};
     case Kind::kInference:
@@ -38,6 +41,8 @@ std::pair<double, std::string_view> Prior(Kind kind, bool member) {
   }
   return {0.2, "it may have been misread"};
 }
+
+bool Confirmed(const Casebook& book, Node belief) { return book.graph.standing(belief) == graph::Standing::kConfirmed; }
 
 Suspect Weigh(const Casebook& book, Node belief, Node member, int distance) {
   const auto [prior, why] = Prior(book.kind(belief), distance == 0);
@@ -54,13 +59,13 @@ Suspect Weigh(const Casebook& book, Node belief, Node member, int distance) {
     suspect.score += kPerOtherDispute * std::log2(disputes);
     suspect.reasons.push_back(fmt::format("it is in {} open contradictions", disputes));
   }
-  if (book.dossier.confirmations(belief) > 0 || book.graph.axiom(belief)) {
+  if (book.dossier.confirmations(belief) > 0 || book.graph.axiom(belief) || Confirmed(book, belief)) {
     suspect.score *= kCorroborated;
   } else if (!book.general(belief)) {
     suspect.reasons.emplace_back("it was seen only once");
   }
   if (distance > 0) suspect.reasons.push_back(fmt::format("{} rests on it", book.dossier.id(member)));
-  suspect.score *= std::pow(kPerStep, distance);
+  suspect.score *= std::pow(book.kind(belief) == Kind::kHypothesis ? kPerStepToHypothesis : kPerStep, distance);
   return suspect;
 }
 
@@ -70,7 +75,7 @@ std::vector<Suspect> Suspects(const Casebook& book, std::span<const Node> member
   for (const Node member : members) {
     // What prompted an observation does not make it wrong.
     for (const auto& [premise, distance] : book.Ancestors(member)) {
-      if (distance > kFurthestPremise || !book.graph.standing(premise) ||
+      if (distance > kFurthestPremise || !book.graph.stands(premise) || Confirmed(book, premise) ||
           std::ranges::count(suspects, premise, &Suspect::belief) > 0)
         continue;
       if (!book.general(member) && !book.graph.support(member)) break;
@@ -107,9 +112,10 @@ Suggestion Reobserve(const Casebook& book, Node observation) {
 
 Suggestion Reconsider(const Casebook& book, Node belief, std::span<const Node> members) {
   Suggestion suggestion{.belief = belief};
-  if (book.kind(belief) == Kind::kAssumption) {
+  if (const bool assumed = book.kind(belief) == Kind::kAssumption; assumed || book.kind(belief) == Kind::kHypothesis) {
     suggestion.step = Step::kVerifyAssumption;
-    suggestion.text = fmt::format("Verify the assumption {}: {}.", book.dossier.id(belief), Quote(book, belief));
+    suggestion.text = fmt::format("{} {}: {}.", assumed ? "Verify the assumption" : "Doubt the hypothesis",
+                                  book.dossier.id(belief), Quote(book, belief));
     std::vector<Node> sources = {belief};
     std::ranges::copy_if(members, std::back_inserter(sources), [&](Node member) { return member != belief; });
     for (const Node source : sources) {
@@ -137,7 +143,7 @@ Suggestion Suggest(const Casebook& book, const std::vector<Suspect>& suspects, s
     return VerifyAction(book, action->belief, members);
   const bool tied = suspects.size() > 1 && suspects[0].score - suspects[1].score < kTooCloseToCall;
   if (!book.general(first) && !(tied && pattern == Pattern::kTransitiveFailure)) return Reobserve(book, first);
-  if (!tied) return Reconsider(book, first, members);
+  if (!tied || book.kind(first) == Kind::kHypothesis) return Reconsider(book, first, members);
   Suggestion suggestion{
       .step = Step::kAmbiguous, .belief = first, .text = "Nothing tells these beliefs apart; check each in turn."};
   for (const Node member : members)
@@ -145,11 +151,22 @@ Suggestion Suggest(const Casebook& book, const std::vector<Suspect>& suspects, s
   return suggestion;
 }
 
+// A change that failed either did not take effect or rested on a wrong idea. The suggestion has named one of the two.
+void NameTheOtherPossibility(const Casebook& book, std::span<const Node> members, Suggestion& suggestion) {
+  const auto action =
+      std::ranges::find_if(members, [&](Node member) { return std::ranges::binary_search(book.changes, member); });
+  if (action == members.end()) return;
+  suggestion.text += suggestion.belief == *action
+                         ? " If it did, the idea behind it is wrong."
+                         : fmt::format(" Either that is wrong, or {} did not take effect.", book.dossier.id(*action));
+}
+
 }  // namespace
 
 Diagnosis Diagnose(const Casebook& book, std::span<const Node> members, Pattern pattern) {
   Diagnosis diagnosis{.suspects = Suspects(book, members)};
   diagnosis.suggestion = Suggest(book, diagnosis.suspects, members, pattern);
+  if (pattern == Pattern::kActionExpectationMismatch) NameTheOtherPossibility(book, members, diagnosis.suggestion);
   return diagnosis;
 }
 

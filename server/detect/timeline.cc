@@ -13,14 +13,15 @@ namespace {
 using claims::Term;
 using claims::Topic;
 
-// The latest standing change between two moments that passes the test. Past the cap, any change does.
+// The latest change between two moments that passes the test. Past the cap, any change does. A refuted action did not
+// work, but it was done, so only a retraction takes a change away.
 template <typename Test>
 std::optional<Node> FindChange(const Casebook& book, double from, double to, Test test) {
   auto change = std::ranges::lower_bound(book.changes, to, {}, [](Node action) { return static_cast<double>(action); });
   for (size_t seen = 0; change != book.changes.begin(); ++seen) {
     --change;
     if (*change <= from) break;
-    if (book.graph.standing(*change) && (seen >= kMostChanges || test(*change))) return *change;
+    if (!book.graph.retracted(*change) && (seen >= kMostChanges || test(*change))) return *change;
   }
   return std::nullopt;
 }
@@ -81,7 +82,7 @@ bool Tested(const Casebook& book, Node promise, double start, Node end) {
   std::ranges::sort(followers);
   followers.erase(std::unique(followers.begin(), followers.end()), followers.end());
   return std::ranges::any_of(followers, [&](Node observation) {
-    return observation < end && !book.general(observation) && book.graph.standing(observation) &&
+    return observation < end && !book.general(observation) && book.graph.stands(observation) &&
            book.moment(observation) > start && !Encounters(book, promise, observation).empty();
   });
 }
@@ -97,13 +98,20 @@ Timing Promised(const Casebook& book, Testimony promise, Node observation, bool 
   if (end < start) return {Comparability::kSeparatedByChange, expectation ? behind : promise.belief};
   if (pinned) return {};
   const double made = promise.belief;
+  if (const auto undoing = book.dossier.reverted_by(behind.value_or(promise.belief)); undoing && *undoing < end)
+    return Lapsed(undoing);
   // An expectation also lapses when what its action set is set again.
   const auto overrides = [&](Node action) {
     return Sets(book, action, promise) || (behind && !Encounters(book, *behind, action).empty());
   };
   if (const auto setter = FindChange(book, made, end, overrides)) return Lapsed(setter);
   const auto change = ChangeBetween(book, made, end, promise);
-  return Lapsed(change && Tested(book, promise.belief, start, *change) ? change : std::nullopt);
+  if (!change) return {};
+  // The reader may have missed the test of an expectation in prose. It would not have missed that of a written one.
+  const bool in_prose = expectation && (promise.claim == nullptr || !promise.claim->written());
+  const bool over =
+      (in_prose && Superseded(book, promise, observation)) || Tested(book, promise.belief, start, *change);
+  return Lapsed(over ? change : std::nullopt);
 }
 
 bool Promises(Kind kind) { return kind == Kind::kExpectation || kind == Kind::kAction; }
@@ -116,10 +124,22 @@ std::optional<Node> ChangeBetween(const Casebook& book, double from, double to, 
   });
 }
 
+bool Superseded(const Casebook& book, Testimony expectation, Node observation) {
+  const double end = book.moment(observation);
+  for (Node next = expectation.belief + 1; next < observation; ++next) {
+    if (next - expectation.belief == kLargestGroup || !book.general(next))
+      return ChangeBetween(book, next, end, expectation).has_value();
+    if (book.kind(next) == Kind::kExpectation &&
+        ChangeBetween(book, expectation.belief, std::min<double>(next, end), expectation))
+      return true;
+  }
+  return false;
+}
+
 std::optional<Node> ActionBehind(const Casebook& book, Node expectation) {
   std::optional<Node> latest;
   for (const graph::Edge& edge : book.graph.premises(expectation)) {
-    if (book.kind(edge.target) == Kind::kAction && edge.target < expectation && book.graph.standing(edge.target))
+    if (book.kind(edge.target) == Kind::kAction && edge.target < expectation && !book.graph.retracted(edge.target))
       latest = std::max(latest.value_or(0), edge.target);
   }
   return latest
@@ -135,7 +155,8 @@ Timing Together(const Casebook& book, Testimony one, Testimony other, bool pinne
   if (book.moment(one.belief) > book.moment(other.belief)) std::swap(one, other);
   const double from = book.moment(one.belief);
   const double to = book.moment(other.belief);
-  if (!book.general(one.belief)) {
+  // A hypothesis is about things as they were, so the fix that it prompts does not refute it.
+  if (!book.general(one.belief) || book.kind(one.belief) == Kind::kHypothesis) {
     const auto change = ChangeBetween(book, from, to, one);
     return change ? Timing{Comparability::kSeparatedByChange, change} : Timing{};
   }

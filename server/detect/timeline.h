@@ -20,7 +20,11 @@ Timing Together(const Casebook& book, Testimony one, Testimony other, bool pinne
 // The action that an expectation is about: its premise or, when it names none, the change just before it.
 std::optional<Node> ActionBehind(const Casebook& book, Node expectation);
 
-// The latest standing action between two moments that can have changed what the claim is about.
+// Whether the caller had moved on from an expectation by the time of an observation: they had looked and then changed
+// something more, or had made another attempt. What is seen after that is no credit to the first attempt.
+bool Superseded(const Casebook& book, Testimony expectation, Node observation);
+
+// The latest action between two moments that can have changed what the claim is about.
 std::optional<Node> ChangeBetween(const Casebook& book, double from, double to, Testimony about);
 
 }  // namespace forge::detect

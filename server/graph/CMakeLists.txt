@@ -1,1 +1,1 @@
-forge_library(forge_graph PUBLIC absl::inlined_vector)
+forge_library(forge_graph PUBLIC absl::flat_hash_map absl::inlined_vector)

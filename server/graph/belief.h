@@ -11,7 +11,9 @@ namespace forge::graph {
 using Node = uint32_t;
 inline constexpr Node kNoNode = std::numeric_limits<Node>::max();
 
-enum class Kind : uint8_t { kObservation = 1, kInference, kAssumption, kAction, kExpectation };
+enum class Kind : uint8_t { kObservation = 1, kInference, kAssumption, kAction, kExpectation, kHypothesis };
+
+enum class Standing : uint8_t { kOpen = 1, kConfirmed, kRefuted };
 
 enum class EdgeType : uint8_t { kImplication = 1, kCausal, kEvidential, kDerivation, kAssumption, kMeasurementBasis };
 
@@ -27,6 +29,14 @@ struct Edge {
   bool operator==(const Edge&) const = default;
 };
 
+// A belief that has been named as disproving another, or as bearing it out. It counts while it stands.
+struct Evidence {
+  Node belief = 0;
+  bool refutes = false;
+
+  bool operator==(const Evidence&) const = default;
+};
+
 // The confidence of a belief that states none. An inference with premises takes their support instead.
 constexpr double DefaultConfidence(Kind kind) {
   switch (kind) {
@@ -38,6 +48,8 @@ constexpr double DefaultConfidence(Kind kind) {
       return 0.9;
     case Kind::kInference:
       return 0.8;
+    case Kind::kHypothesis:
+      return 0.5;
     case Kind::kAssumption:
       break;
   }

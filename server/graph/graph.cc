@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include "server/graph/evidence.h"
 #include "server/graph/traversal.h"
 
 namespace forge::graph {
@@ -102,6 +103,34 @@ void Graph::Restore(Node node) {
   MarkEdited(node);
 }
 
+std::span<const Evidence> Graph::evidence(Node node) const {
+  return beliefs_[node].in_evidence ? std::span(evidence_.at(node).evidence) : std::span<const Evidence>();
+}
+
+std::span<const Node> Graph::targets(Node node) const {
+  return beliefs_[node].in_evidence ? std::span(evidence_.at(node).targets) : std::span<const Node>();
+}
+
+void Graph::AddEvidence(Node target, Evidence evidence) {
+  MarkEdited(target);
+  beliefs_[target].in_evidence = beliefs_[evidence.belief].in_evidence = true;
+  std::vector<Evidence>& held = evidence_[target].evidence;
+  if (const auto known = std::ranges::find(held, evidence.belief, &Evidence::belief); known != held.end()) {
+    *known = evidence;
+    return;
+  }
+  held.push_back(evidence);
+  evidence_[evidence.belief].targets.push_back(target);
+}
+
+void Graph::ClearEvidence(Node target) {
+  if (!beliefs_[target].in_evidence) return;
+  MarkEdited(target);
+  for (const Evidence& evidence : std::exchange(evidence_.at(target).evidence, {})) {
+    std::erase(evidence_.at(evidence.belief).targets, target);
+  }
+}
+
 bool Graph::FinishLoad() {
   loading_ = false;
   by_depth_.clear();
@@ -131,7 +160,8 @@ bool Graph::FinishLoad() {
     if (!acyclic) return false;
   }
   order_.Assign(std::move(sequence));
-  return true;
+  // Evidence may come after its target in that order.
+  return !has_evidence() || VisitEvidenceFirst(*this, [this](Node node) { Evaluate(node); });
 }
 
 uint32_t Graph::depth(Node node) const {

@@ -7,19 +7,21 @@
 #include <span>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
 #include "server/graph/belief.h"
 #include "server/graph/order.h"
 
 namespace forge::graph {
 
-// A belief whose confidence moved, or that collapsed or recovered.
+// A belief whose confidence or standing moved, or that collapsed or recovered.
 struct Change {
   Node node = 0;
   double old_confidence = 0;
   double new_confidence = 0;
   bool was_collapsed = false;
   bool collapsed = false;
+  bool overturned = false;  // Its standing changed.
 
   bool operator==(const Change&) const = default;
 };
@@ -29,7 +31,8 @@ struct Change {
 // Edits take effect on confidence and collapse at the next Propagate(), so that several can share one cascade. The
 // results depend on the graph alone, bit for bit, and never on the order of the edits that built it.
 //
-// Callers validate: nodes must exist, numbers must be in range, and an edge must not close a cycle (see cycles.h).
+// Callers validate: nodes must exist, numbers must be in range, and neither an edge nor evidence may close a loop (see
+// cycles.h and evidence.h).
 // Not thread-safe, even for const calls, which fill caches. An edit invalidates the spans handed out before it.
 class Graph {
  public:
@@ -44,14 +47,22 @@ class Graph {
   bool axiom(Node node) const { return beliefs_[node].axiom; }
   bool retracted(Node node) const { return beliefs_[node].retracted; }
 
-  // Not retracted itself, but each of its justifications has a premise that is retracted or collapsed.
-  bool collapsed(Node node) const { return !standing(node) && beliefs_[node].felled_by != node; }
-  // Neither retracted nor collapsed.
-  bool standing(Node node) const { return beliefs_[node].felled_by == kNoNode; }
-  // The retracted belief that brought a collapsed one down.
+  // Neither retracted nor refuted itself, but each of its justifications has a premise that does not stand.
+  bool collapsed(Node node) const { return !stands(node) && beliefs_[node].felled_by != node; }
+  // Not retracted, refuted or collapsed.
+  bool stands(Node node) const { return beliefs_[node].felled_by == kNoNode; }
+  // The retracted or refuted belief that brought a collapsed one down.
   std::optional<Node> collapsed_by(Node node) const {
     return collapsed(node) ? std::optional(beliefs_[node].felled_by) : std::nullopt;
   }
+
+  // Refuted while any evidence against it stands; otherwise confirmed while it and any evidence for it do.
+  Standing standing(Node node) const { return beliefs_[node].standing; }
+  bool has_evidence() const { return !evidence_.empty(); }
+  // The evidence for and against a belief, standing or not, and the beliefs for or against which it is evidence. Both
+  // are in the order of naming.
+  std::span<const Evidence> evidence(Node node) const;
+  std::span<const Node> targets(Node node) const;
 
   // Sorted by label, then target.
   std::span<const Edge> premises(Node node) const { return beliefs_[node].premises; }
@@ -86,6 +97,9 @@ class Graph {
   void SetAxiom(Node node, bool axiom) { beliefs_[node].axiom = axiom; }
   void Retract(Node node);
   void Restore(Node node);
+  // A belief that was evidence on the other side changes sides.
+  void AddEvidence(Node target, Evidence evidence);
+  void ClearEvidence(Node target);
 
   // Settles the edits since the last call, visiting only the beliefs that have a changed premise. Returns every
   // change however small, those of the edited beliefs included, with premises before their dependents.
@@ -95,7 +109,7 @@ class Graph {
 
   // Replay. Between these calls, edits take constant time, edges may point to beliefs not yet added, and only what
   // was stated may be read: not dependents, depth, confidence or collapse. FinishLoad() derives those in one pass.
-  // It returns false, leaving the graph unusable, if an edge dangles or closes a cycle.
+  // It returns false, leaving the graph unusable, if an edge dangles, or edges or evidence close a loop.
   void BeginLoad() { loading_ = true; }
   [[nodiscard]] bool FinishLoad();
 
@@ -108,12 +122,19 @@ class Graph {
     absl::InlinedVector<Node, 4> dependents;
     double confidence = 0;
     double stated = 0;
-    Node felled_by = kNoNode;                // Itself when retracted.
+    Node felled_by = kNoNode;                // Itself when retracted or refuted.
     mutable uint32_t depth = kUnknownDepth;  // When it is unknown, so is that of every dependent.
     Kind kind = Kind::kObservation;
     bool has_stated = false;
     bool retracted = false;
     bool axiom = false;
+    bool in_evidence = false;  // It has an entry in `evidence_`.
+    Standing standing = Standing::kOpen;
+  };
+
+  struct Links {
+    std::vector<Evidence> evidence;
+    std::vector<Node> targets;
   };
 
   void MarkEdited(Node node);
@@ -122,8 +143,10 @@ class Graph {
   void OrderBefore(Node premise, Node dependent);
   void ForgetDepth(Node node);
   void Evaluate(Node node);
+  void EvaluateSupport(Node node);
 
   std::vector<Belief> beliefs_;
+  absl::flat_hash_map<Node, Links> evidence_;
   size_t edge_count_ = 0;
   Order order_;
   std::vector<Node> edited_;

@@ -95,7 +95,8 @@ Affected Impact::Reach(const Graph& graph, Node node) const {
     reached.distance = std::min(reached.distance, premise->distance + 1);
     loses_a_premise = loses_a_premise || premise->would_collapse;
   }
-  reached.would_collapse = loses_a_premise && !graph.retracted(node) && WouldCollapse(graph, node);
+  reached.would_collapse = loses_a_premise && !graph.retracted(node) && graph.standing(node) != Standing::kRefuted &&
+                           WouldCollapse(graph, node);
   return reached;
 }
 
@@ -105,11 +106,14 @@ bool Impact::WouldCollapse(const Graph& graph, Node node) const {
     return entry != nullptr && entry->would_collapse;
   };
   bool felled = false;
-  bool upheld = false;
+  bool upheld = graph.standing(node) == Standing::kConfirmed &&
+                std::ranges::any_of(graph.evidence(node), [&](const Evidence& evidence) {
+                  return graph.stands(evidence.belief) && !falls_with_origin(evidence.belief);
+                });
   ForEachJustification(graph, node, [&](std::span<const Edge> edges) {
     if (FindPremise(graph, node, edges, falls_with_origin) != nullptr) {
       felled = true;
-    } else if (FindPremise(graph, node, edges, [&](Node premise) { return !graph.standing(premise); }) == nullptr) {
+    } else if (FindPremise(graph, node, edges, [&](Node premise) { return !graph.stands(premise); }) == nullptr) {
       upheld = true;
     }
   });

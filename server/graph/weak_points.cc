@@ -29,7 +29,7 @@ std::vector<double> LowerBounds(const Graph& graph, Watchdog& watchdog) {
   std::vector<double> bounds(graph.size());
   const std::span<const Node> order = graph.ByDepth();
   for (auto node = order.rbegin(); node != order.rend() && !watchdog.Expired(); ++node) {
-    const double own = graph.standing(*node) ? 1 : 0;
+    const double own = graph.stands(*node) ? 1 : 0;
     bounds[*node] = std::max(bounds[*node], flow[*node]);
     const std::span<const Edge> edges = graph.premises(*node);
     for (const Edge& edge : edges) {
@@ -48,7 +48,7 @@ std::optional<std::vector<WeakPoint>> RankWeakPoints(const Graph& graph, const C
   if (watchdog.Expired()) return std::nullopt;
   std::vector<WeakPoint> points;
   for (Node node = 0; node < graph.size(); ++node) {
-    if (!graph.standing(node) || graph.axiom(node)) continue;
+    if (!graph.stands(node) || graph.axiom(node) || graph.standing(node) != Standing::kOpen) continue;
     if (const WeakPoint point = Weigh(graph, node, bounds[node]); point.score > 0) points.push_back(point);
   }
   Rank(points);
@@ -59,7 +59,7 @@ std::optional<std::vector<WeakPoint>> RankWeakPoints(const Graph& graph, const C
     const std::optional<Impact> impact = Impact::Of(graph, points[exact].node, cancelled);
     if (!impact) return std::nullopt;
     double weight = 0;
-    for (const Affected& entry : impact->affected()) weight += graph.standing(entry.node) ? entry.strength : 0;
+    for (const Affected& entry : impact->affected()) weight += graph.stands(entry.node) ? entry.strength : 0;
     points[exact] = Weigh(graph, points[exact].node, weight);
     visits += impact->affected().size();
   }
@@ -78,7 +78,7 @@ std::vector<Resting> RestingOn(const Graph& graph, const std::vector<Node>& sour
   }
   std::vector<Resting> resting;
   Sweep(graph, frontier, [&](Node node) {
-    if (!graph.standing(node) || source_of.Get(node) != 0) return false;
+    if (!graph.stands(node) || source_of.Get(node) != 0) return false;
     for (const Edge& edge : graph.premises(node)) {
       const uint32_t source = source_of.Get(edge.target);
       if (source == 0 || !CarriesSupport(graph.kind(node), edge.type)) continue;

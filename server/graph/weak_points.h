@@ -16,8 +16,8 @@ struct WeakPoint {
   double score = 0;   // Its doubt, 1 - confidence, times that weight.
 };
 
-// Every standing belief with a score above 0, axioms excepted: highest first, then oldest. Returns nothing if
-// cancelled.
+// Every standing belief with a score above 0, but for axioms and the confirmed: highest first, then oldest. Returns
+// nothing if cancelled.
 //
 // Exact weights for all would take quadratic time. So one pass finds a lower bound for each, and a fixed amount of
 // work then makes them exact, from the highest score down. That covers all of a session of up to 1,000 beliefs; in a

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "server/graph/belief.h"
@@ -23,6 +24,8 @@ struct Box {
   bool collapsed = false;
   bool outdated = false;
   bool focus = false;
+  graph::Standing standing = graph::Standing::kOpen;
+  std::string_view outcome;  // Of an attempt or an expectation that has one: "failed".
 };
 
 // "`from` depends on `to`". Both index the boxes.

@@ -18,7 +18,8 @@ constexpr size_t kConflictHeadlines = 4;
 constexpr size_t kHeadlineColumns = 120;
 
 // In the order of graph::Kind.
-constexpr std::array<std::string_view, 5> kKinds = {"observation", "inference", "assumption", "action", "expectation"};
+constexpr std::array<std::string_view, 6> kKinds = {"observation", "inference",   "assumption",
+                                                    "action",      "expectation", "hypothesis"};
 
 Banner ConflictBanner(const Conflict& conflict) {
   return {Shorten(fmt::format("CONTRADICTION {}, {}", conflict.id, conflict.severity), 2 * kBoxColumns), &kDisputed};
@@ -58,6 +59,7 @@ std::vector<BoxStyle> StyleBoxes(const Picture& picture) {
     BoxStyle& style = styles[i];
     style.check_first = check_first == i;
     if (style.check_first) style.banners.insert(style.banners.begin(), CheckFirstBanner());
+    if (box.standing == graph::Standing::kRefuted) style.banners.push_back({"REFUTED", &kFallen});
     if (box.retracted || box.collapsed) style.banners.push_back({box.retracted ? "RETRACTED" : "COLLAPSED", &kFallen});
     if (box.focus) style.banners.push_back({"FOCUS", &kFocus});
     if (box.weak_rank > 0) style.banners.push_back(WeakBanner(box.weak_rank));
@@ -65,6 +67,8 @@ std::vector<BoxStyle> StyleBoxes(const Picture& picture) {
     if (!style.banners.empty()) style.fill = style.banners.front().highlight->tint;
     style.id = Shorten(box.id, kBoxColumns);
     style.detail = fmt::format("{} {:.2f}", kKinds[static_cast<size_t>(box.kind) - 1], box.confidence);
+    if (box.standing == graph::Standing::kConfirmed) style.detail += ", confirmed";
+    if (!box.outcome.empty()) style.detail += fmt::format(", {}", box.outcome);
     style.statement = Wrap(box.statement, kBoxColumns, kBoxLines);
     style.border = kBorders[static_cast<size_t>(box.stability) - 1].colour;
   }

@@ -82,6 +82,7 @@ class SessionHandlers final : public Handlers<v1::SessionService> {
 
   FORGE_UNARY(ListSessions, kRead)
   FORGE_UNARY(GetSessionStatus, kRead)
+  FORGE_UNARY(UpdateInvestigation, kWrite)
   FORGE_UNARY(UpdateSettings, kWrite)
   FORGE_UNARY(DeleteSession, kWrite)
   FORGE_UNARY(ListHistory, kRead)

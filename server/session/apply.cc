@@ -47,6 +47,7 @@ absl::StatusOr<claims::Reading> Decode(std::string_view packed) {
 }
 
 void KeepDetails(const v1::NewBelief& belief, BeliefEntry& entry) {
+  entry.sample = belief.sample();
   if (belief.has_source()) entry.mutable_details().source = belief.source();
   if (!belief.claims().empty()) entry.mutable_details().claims.assign(belief.claims().begin(), belief.claims().end());
   for (const std::string& name : belief.affects()) entry.mutable_details().affects.push_back(name);
@@ -95,7 +96,7 @@ class State::Applier {
       : state_(state),
         record_(record),
         change_(change),
-        stamp_{state.revision_ + 1, record.time_micros(), state.Intern(record.author())} {}
+        stamp_{state.revision_ + 1, record.time_micros(), state.Intern(AuthorOf(record, change))} {}
 
   absl::Status Run() {
     FORGE_RETURN_IF_ERROR(Require(stamp_.time_micros >= 0 && stamp_.time_micros <= kLastMicros, "its time is invalid"));
@@ -128,6 +129,14 @@ class State::Applier {
         return SetSettings(change_.settings_changed());
       case log::Change::kCheckpointCreated:
         return AddCheckpoint(change_.checkpoint_created());
+      case log::Change::kEvidenceChanged:
+        return ChangeEvidence(change_.evidence_changed());
+      case log::Change::kBeliefSettled:
+        return NoteSettled(change_.belief_settled());
+      case log::Change::kGoalSet:
+        return absl::OkStatus();  // The overview keeps it.
+      case log::Change::kConcluded:
+        return Conclude(change_.concluded());
       case log::Change::KIND_NOT_SET:
         break;
     }
@@ -144,10 +153,24 @@ class State::Applier {
     return Require(false, fmt::format("it names the unknown contradiction {}", Quote(id)));
   }
 
+  void TellAuthors(const google::protobuf::RepeatedPtrField<std::string>& authors) {
+    std::vector<std::string_view> affected;
+    for (const std::string& author : authors) affected.push_back(state_.Intern(author));
+    if (!affected.empty()) state_.news_.AddFor(affected, Event());
+  }
+
   absl::Status Add(const log::BeliefAdded& addition) {
     FORGE_RETURN_IF_ERROR(state_.Admit(addition, stamp_));
     if (!std::exchange(state_.authors_.find(stamp_.author)->second, true)) ++state_.belief_authors_;
-    state_.exposure_.MayRestOnMore(state_.size() - 1);
+    const Node added = state_.size() - 1;
+    for (const std::string& id : addition.belief().reverts()) {
+      FORGE_ASSIGN_OR_RETURN(const Node undone, Belief(id));
+      FORGE_RETURN_IF_ERROR(
+          Require(undone < added && state_.graph_.kind(undone) == graph::Kind::kAction, "it reverts no action"));
+      Details(added).reverts.push_back(undone);
+      Details(undone).reverted_by.push_back(added);
+    }
+    state_.exposure_.MayRestOnMore(added);
     state_.estimated_bytes_ += kBytesPerEntry + addition.belief().ByteSizeLong();
     return absl::OkStatus();
   }
@@ -184,9 +207,7 @@ class State::Applier {
     Details(belief).retraction =
         std::make_unique<Retraction>(Retraction{stamp_, retraction.reason(), retraction.replaced_by()});
     state_.exposure_.MayRestOnLess(belief);
-    std::vector<std::string_view> affected;
-    for (const std::string& author : retraction.affected_authors()) affected.push_back(state_.Intern(author));
-    state_.news_.AddFor(affected, Event());
+    TellAuthors(retraction.affected_authors());
     state_.estimated_bytes_ += kBytesPerEntry + 2 * retraction.reason().size();
     return absl::OkStatus();
   }
@@ -212,8 +233,46 @@ class State::Applier {
   absl::Status MarkTested(const log::ExpectationTested& mark) {
     FORGE_ASSIGN_OR_RETURN(const Node belief, Belief(mark.belief_id()));
     FORGE_ASSIGN_OR_RETURN(const Node observation, Belief(mark.observation_id()));
-    std::vector<Node>& tested_by = Details(belief).tested_by;
-    tested_by.insert(std::ranges::upper_bound(tested_by, observation), observation);
+    std::vector<TestMark>& marks = Details(belief).tested_by;
+    auto place = std::ranges::lower_bound(marks, observation, {}, &TestMark::observation);
+    if (place == marks.end() || place->observation != observation) {
+      place = marks.insert(place, {observation});
+      Details(observation).tests.push_back(belief);
+    }
+    if (mark.has_met()) place->met = mark.met();
+    return absl::OkStatus();
+  }
+
+  absl::Status ChangeEvidence(const log::EvidenceChanged& change) {
+    FORGE_ASSIGN_OR_RETURN(const Node target, Belief(change.belief_id()));
+    if (change.evidence_id().empty()) {
+      state_.graph_.ClearEvidence(target);
+      return absl::OkStatus();
+    }
+    FORGE_ASSIGN_OR_RETURN(const Node evidence, Belief(change.evidence_id()));
+    FORGE_RETURN_IF_ERROR(
+        Require(state_.graph_.evidence(target).size() < kMostEdges, "a belief has too much evidence"));
+    state_.graph_.AddEvidence(target, {evidence, change.refutes()});
+    state_.estimated_bytes_ += 4 * kBytesPerEdge;
+    return absl::OkStatus();
+  }
+
+  absl::Status NoteSettled(const log::BeliefSettled& settled) {
+    FORGE_ASSIGN_OR_RETURN(const Node belief, Belief(settled.belief_id()));
+    FORGE_RETURN_IF_ERROR(
+        Require(v1::Standing_IsValid(settled.standing()) && v1::AttemptOutcome_IsValid(settled.outcome()),
+                "a standing or an outcome is unknown"));
+    Details(belief).announced = {settled.standing(), settled.outcome()};
+    TellAuthors(settled.affected_authors());
+    if (!settled.affected_authors().empty()) state_.estimated_bytes_ += kBytesPerEntry;
+    return absl::OkStatus();
+  }
+
+  absl::Status Conclude(const v1::Conclusion& conclusion) {
+    FORGE_ASSIGN_OR_RETURN(state_.cause_, Belief(conclusion.cause_id()));
+    if (!conclusion.fix_id().empty()) FORGE_RETURN_IF_ERROR(Belief(conclusion.fix_id()).status());
+    state_.news_.AddForAll(Event());
+    state_.estimated_bytes_ += kBytesPerEntry;
     return absl::OkStatus();
   }
 
@@ -264,10 +323,14 @@ class State::Applier {
     FORGE_RETURN_IF_ERROR(Require(!members.empty() && ascending && !ledger.Find(members),
                                   "a contradiction's beliefs are missing, out of order or those of another"));
 
-    const Case number =
-        ledger.Add(std::move(finding), stamp_, opened.has_report() ? std::optional(opened.report()) : std::nullopt);
+    std::optional<Node> refuted;
+    if (!opened.refuted_id().empty()) {
+      FORGE_ASSIGN_OR_RETURN(refuted, Belief(opened.refuted_id()));
+    }
+    const Case number = ledger.Add(std::move(finding), stamp_,
+                                   opened.has_report() ? std::optional(opened.report()) : std::nullopt, refuted);
     state_.exposure_.StatusChanged(number);
-    if (heading.severity() != v1::SEVERITY_LOW) state_.news_.AddForAll(Event());
+    if (heading.severity() != v1::SEVERITY_LOW && !refuted) state_.news_.AddForAll(Event());
     state_.estimated_bytes_ += 2 * kBytesPerEntry + opened.ByteSizeLong();
     return absl::OkStatus();
   }
@@ -276,13 +339,14 @@ class State::Applier {
     FORGE_ASSIGN_OR_RETURN(const Case number, Numbered(change.heading().contradiction_id()));
     FORGE_RETURN_IF_ERROR(
         Require(change.status() != 0 && v1::ContradictionStatus_IsValid(change.status()), "a status is missing"));
-    Standing standing{.status = change.status(),
-                      .by_author = change.by_author(),
-                      .author = change.by_author() ? stamp_.author : std::string_view(),
-                      .reason = change.reason(),
-                      .dormant = change.dormant()};
+    Disposition disposition{.status = change.status(),
+                            .by_author = change.by_author(),
+                            .author = change.by_author() ? stamp_.author : std::string_view(),
+                            .reason = change.reason(),
+                            .dormant = change.dormant(),
+                            .unfounded = change.unfounded()};
     if (!change.retracted_id().empty()) {
-      FORGE_ASSIGN_OR_RETURN(standing.retracted, Belief(change.retracted_id()));
+      FORGE_ASSIGN_OR_RETURN(disposition.retracted, Belief(change.retracted_id()));
     }
     Ledger& ledger = state_.ledger_;
     if (IsOpen(change.status()) && !ledger[number].open()) {
@@ -290,7 +354,7 @@ class State::Applier {
       state_.news_.AddForAll(Event());
       state_.estimated_bytes_ += kBytesPerEntry + change.reason().size();
     }
-    ledger.SetStanding(number, std::move(standing));
+    ledger.SetDisposition(number, std::move(disposition));
     state_.exposure_.StatusChanged(number);
     return absl::OkStatus();
   }
@@ -304,9 +368,10 @@ class State::Applier {
 
   absl::Status SetSettings(const v1::Settings& stored) {
     detect::Settings settings{.threshold = stored.threshold(), .max_to_rms_ratio = stored.max_to_rms_ratio()};
-    FORGE_RETURN_IF_ERROR(Require(
-        IsFraction(settings.threshold) && settings.max_to_rms_ratio >= 1 && std::isfinite(settings.max_to_rms_ratio),
-        "a setting is out of range"));
+    if (stored.has_noise()) settings.noise = stored.noise();
+    FORGE_RETURN_IF_ERROR(Require(IsFraction(settings.threshold) && IsFraction(settings.noise) &&
+                                      settings.max_to_rms_ratio >= 1 && std::isfinite(settings.max_to_rms_ratio),
+                                  "a setting is out of range"));
     for (const int pattern : stored.disabled_patterns()) {
       FORGE_RETURN_IF_ERROR(Require(pattern != 0 && v1::Pattern_IsValid(pattern), "a pattern is unknown"));
       settings.disabled.set(pattern);
@@ -330,6 +395,7 @@ class State::Applier {
 };
 
 absl::Status State::Apply(const log::Record& record, const log::Change& change) {
+  overview_.Follow(record, change);
   return Applier(*this, record, change).Run();
 }
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "server/session/errors.h"
 #include "server/session/text.h"
 #include "server/session/views.h"
@@ -17,7 +18,6 @@ using Fate = Placement::Fate;
 
 // How many beliefs with the same words are looked at for one that a draft repeats.
 constexpr size_t kMostNamesakes = 64;
-constexpr size_t kLoopIdsShown = 20;
 
 // The edges of a belief, whatever their order and their reasons.
 uint64_t HashEdges(google::protobuf::RepeatedPtrField<v1::Dependency> edges) {
@@ -44,7 +44,11 @@ bool HasSameEdges(const State& state, Node held, const v1::NewBelief& belief) {
 
 // Whether a belief speaks of the present, so that saying it twice with no change between says one thing.
 bool CanRepeat(const v1::NewBelief& belief) {
-  return belief.kind() != v1::BELIEF_KIND_ACTION && !belief.has_observed_at_revision();
+  return belief.kind() != v1::BELIEF_KIND_ACTION && !belief.has_observed_at_revision() && !belief.sample();
+}
+
+bool IsRuledOutOrWithdrawn(const graph::Graph& graph, Node belief) {
+  return !graph.stands(belief) && !graph.collapsed(belief);
 }
 
 class Planner {
@@ -66,6 +70,9 @@ class Planner {
     }
     for (const size_t item : new_items_) FORGE_RETURN_IF_ERROR(Blame(item, ResolveEdges(item)));
     FORGE_RETURN_IF_ERROR(RefuseCycle());
+    for (size_t item = 0; item < drafts_.size(); ++item)
+      FORGE_RETURN_IF_ERROR(Blame(item, ResolveBearings(item, limits)));
+    FORGE_RETURN_IF_ERROR(CheckEvidenceTogether(limits));
     return std::move(plan_);
   }
 
@@ -80,6 +87,7 @@ class Planner {
       return InvalidField("observed_at_revision",
                           fmt::format("lies in the future: the session is at revision {}", state_.revision()));
     }
+    refuted_.insert(belief.refutes().begin(), belief.refutes().end());
     if (!belief.id().empty()) return PlaceById(item);
     if (std::optional<Placement> repeated = FindRepeated(belief)) {
       plan_.placements.push_back(*std::move(repeated));
@@ -137,7 +145,8 @@ class Planner {
       const std::span<const size_t> items = found->second;
       for (const size_t item : items.last(std::min(items.size(), kMostNamesakes))) {
         const v1::NewBelief& earlier = drafts_[item].belief();
-        if (earlier.kind() == belief.kind() && AddsNoClaims(belief, earlier.claims()) &&
+        if (earlier.kind() == belief.kind() && !refuted_.contains(plan_.placements[item].id) &&
+            AddsNoClaims(belief, earlier.claims()) &&
             HashEdges(earlier.depends_on()) == HashEdges(belief.depends_on())) {
           return Placement{Fate::kRepeat, plan_.placements[item].node, plan_.placements[item].id};
         }
@@ -151,9 +160,10 @@ class Planner {
     for (size_t seen = 0; held != graph::kNoNode && seen < kMostNamesakes; ++seen) {
       if (state_.detector().ChangedSince(held)) break;
       const BeliefEntry& entry = state_.beliefs()[held];
-      if (!state_.graph().retracted(held) && state_.graph().kind(held) == static_cast<graph::Kind>(belief.kind()) &&
+      if (!IsRuledOutOrWithdrawn(state_.graph(), held) && !entry.sample &&
+          state_.graph().kind(held) == static_cast<graph::Kind>(belief.kind()) &&
           !entry.details().observed_at_revision && AddsNoClaims(belief, entry.details().claims) &&
-          PlainWords(entry.statement) == words && HasSameEdges(state_, held, belief)) {
+          PlainWords(entry.statement) == words && HasSameEdges(state_, held, belief) && !refuted_.contains(entry.id)) {
         return Placement{Fate::kRepeat, held, entry.id};
       }
       held = entry.namesake;
@@ -161,18 +171,63 @@ class Planner {
     return std::nullopt;
   }
 
+  absl::StatusOr<Node> Resolve(const std::string& id, std::string_view field) const {
+    if (const std::optional<Node> held = state_.beliefs().Find(id)) return *held;
+    if (const auto found = items_by_id_.find(id); found != items_by_id_.end())
+      return plan_.placements[found->second].node;
+    return BeliefNotFound(id, field);
+  }
+
+  size_t ItemOf(Node added) const { return new_items_[added - state_.size()]; }
+  std::string_view Id(Node node) const {
+    return node < state_.size() ? state_.id(node) : plan_.placements[ItemOf(node)].id;
+  }
+  graph::Kind KindOf(Node node) const {
+    return node < state_.size() ? state_.graph().kind(node)
+                                : static_cast<graph::Kind>(drafts_[ItemOf(node)].belief().kind());
+  }
+
   absl::Status ResolveEdges(size_t item) {
     const Node from = plan_.placements[item].node;
-    for (const v1::Dependency& edge : drafts_[item].belief().depends_on()) {
-      if (const std::optional<Node> held = state_.beliefs().Find(edge.id())) {
-        plan_.arcs.push_back({from, *held});
-      } else if (const auto found = items_by_id_.find(edge.id()); found != items_by_id_.end()) {
-        plan_.arcs.push_back({from, plan_.placements[found->second].node});
-      } else {
-        return BeliefNotFound(edge.id(), "depends_on");
+    const v1::NewBelief& belief = drafts_[item].belief();
+    for (const v1::Dependency& edge : belief.depends_on()) {
+      FORGE_ASSIGN_OR_RETURN(const Node to, Resolve(edge.id(), "depends_on"));
+      plan_.arcs.push_back({from, to});
+      if (CarriesSupport(KindOf(from), static_cast<graph::EdgeType>(edge.type()))) plan_.supports.push_back({from, to});
+    }
+    for (const std::string& id : belief.reverts()) {
+      FORGE_ASSIGN_OR_RETURN(const Node undone, Resolve(id, "reverts"));
+      if (undone >= from || KindOf(undone) != graph::Kind::kAction) {
+        return InvalidField("reverts", fmt::format("must name an earlier action, and {} is not one", Quote(id)));
       }
     }
     return absl::OkStatus();
+  }
+
+  // A repeat may bring evidence too. A belief that is sent again brought its own the first time.
+  absl::Status ResolveBearings(size_t item, const Limits& limits) {
+    Placement& placement = plan_.placements[item];
+    const v1::NewBelief& belief = drafts_[item].belief();
+    if (placement.fate == Fate::kKnown || belief.refutes_size() + belief.confirms_size() == 0) return absl::OkStatus();
+    for (const bool refutes : {true, false}) {
+      for (const std::string& id : refutes ? belief.refutes() : belief.confirms()) {
+        FORGE_ASSIGN_OR_RETURN(const Node target, Resolve(id, refutes ? "refutes" : "confirms"));
+        placement.bearings.push_back({target, {placement.node, refutes}});
+      }
+    }
+    return CheckBearings(state_, limits, placement.bearings, [&](Node node) { return Id(node); });
+  }
+
+  // Without evidence, nothing old can turn on anything new.
+  absl::Status CheckEvidenceTogether(const Limits& limits) const {
+    std::vector<Bearing> bearings;
+    for (const Placement& placement : plan_.placements) {
+      bearings.insert(bearings.end(), placement.bearings.begin(), placement.bearings.end());
+    }
+    if (bearings.empty()) return absl::OkStatus();
+    const auto id = [&](Node node) { return Id(node); };
+    FORGE_RETURN_IF_ERROR(CheckBearings(state_, limits, bearings, id));
+    return RefuseCircularEvidence(state_, bearings, plan_.supports, id);
   }
 
   absl::Status RefuseCycle() const {
@@ -181,9 +236,7 @@ class Planner {
     const std::vector<Node> loop = graph::FindCycle(state_.graph(), plan_.arcs);
     if (loop.empty()) return absl::OkStatus();
     // Nothing old depends on anything new, so the loop lies within the batch.
-    const auto item_of = [&](Node node) { return new_items_[node - state_.size()]; };
-    return Blame(item_of(loop.front()),
-                 CycleError(loop, [&](Node node) -> std::string_view { return plan_.placements[item_of(node)].id; }));
+    return Blame(ItemOf(loop.front()), CycleError(loop, [&](Node node) { return Id(node); }));
   }
 
   const State& state_;
@@ -193,6 +246,7 @@ class Planner {
   std::vector<size_t> new_items_;
   absl::flat_hash_map<std::string_view, size_t> items_by_id_;             // The first item with each id.
   absl::flat_hash_map<std::string, std::vector<size_t>> items_by_words_;  // The new ones since the last change.
+  absl::flat_hash_set<std::string_view> refuted_;                         // By the items so far.
   bool any_without_id_ = false;
   bool changed_ = false;  // An item so far has changed state.
   uint64_t next_number_ = 1;
@@ -215,9 +269,15 @@ void SetAsideForwardEdges(Draft& draft, const std::string& id, std::span<const g
   edges.DeleteSubrange(kept, edges.size() - kept);
 }
 
+// A token's author takes the place of any other, and that of the commit goes without saying.
+bool HasOwnAuthor(const Commit& commit, const v1::NewBelief& belief) {
+  return commit.call().author.empty() && belief.author() != commit.author();
+}
+
 void Confirm(Commit& commit, const Placement& placement, const v1::NewBelief& observation) {
   log::Change change;
   change.mutable_belief_confirmed()->set_belief_id(placement.id);
+  if (HasOwnAuthor(commit, observation)) change.mutable_belief_confirmed()->set_author(observation.author());
   if (observation.has_source()) *change.mutable_belief_confirmed()->mutable_source() = observation.source();
   commit.Apply(std::move(change));
 }
@@ -230,9 +290,10 @@ absl::StatusOr<Plan> MakePlan(const State& state, const Limits& limits, std::spa
 }
 
 // An item is examined as soon as it is added, unless an edge of it or of an earlier item still points forward. Then it
-// waits for that edge, so that no belief is judged on part of its support, and confidence is propagated only once.
-void CarryOut(Commit& commit, const Plan& plan, std::span<Draft> drafts,
-              absl::FunctionRef<v1::Analysis*(size_t item)> analysis) {
+// waits for that edge, so that no belief is judged on part of its support. Its evidence takes effect first, so that
+// what it refutes raises no alarm against it.
+absl::Status CarryOut(Commit& commit, const Plan& plan, std::span<Draft> drafts,
+                      absl::FunctionRef<v1::Analysis*(size_t item)> analysis) {
   Review review(commit);
   std::span<const graph::Arc> arcs = plan.arcs;
   std::vector<log::Change> links;
@@ -245,10 +306,12 @@ void CarryOut(Commit& commit, const Plan& plan, std::span<Draft> drafts,
       for (const graph::Arc& arc : arcs.first(edges)) last_awaited = std::max(last_awaited, arc.to);
       SetAsideForwardEdges(drafts[item], placement.id, arcs, links);
       arcs = arcs.subspan(edges);
-      commit.Apply(AdditionOf(drafts[item], placement.id));
+      commit.Apply(AdditionOf(commit, drafts[item], placement.id));
+      review.NoteReverts(placement.node);
     } else if (placement.fate == Fate::kRepeat && drafts[item].belief().kind() == v1::BELIEF_KIND_OBSERVATION) {
       Confirm(commit, placement, drafts[item].belief());
     }
+    for (const Bearing& bearing : placement.bearings) last_awaited = std::max(last_awaited, bearing.target);
     if (last_awaited >= commit.state().size()) continue;
 
     if (!links.empty()) {
@@ -257,6 +320,11 @@ void CarryOut(Commit& commit, const Plan& plan, std::span<Draft> drafts,
       review.Settle();
     }
     for (; examined <= item; ++examined) {
+      if (const std::vector<Bearing>& bearings = plan.placements[examined].bearings; !bearings.empty()) {
+        FORGE_RETURN_IF_ERROR(commit.call().Check());
+        for (const auto& [target, evidence] : bearings) review.AddEvidence(target, evidence);
+        review.Settle();
+      }
       v1::Analysis* wanted = analysis(examined);
       if (plan.placements[examined].fate == Fate::kNew) {
         review.ExamineNext(wanted);
@@ -265,9 +333,11 @@ void CarryOut(Commit& commit, const Plan& plan, std::span<Draft> drafts,
       }
     }
   }
+  return absl::OkStatus();
 }
 
-log::Change AdditionOf(Draft& draft, const std::string& id) {
+log::Change AdditionOf(const Commit& commit, Draft& draft, const std::string& id) {
+  if (!HasOwnAuthor(commit, draft.belief())) draft.addition.mutable_belief()->clear_author();
   log::Change change;
   change.mutable_belief_added()->Swap(&draft.addition);
   change.mutable_belief_added()->mutable_belief()->set_id(id);
@@ -279,23 +349,22 @@ void AnalyseRepeat(const State& state, const Placement& placement, v1::Analysis*
   std::string_view effect = "nothing changes";
   if (graph.retracted(placement.node)) {
     effect = "it is retracted, and stays so until it is restored";
+  } else if (graph.standing(placement.node) == graph::Standing::kRefuted) {
+    effect = "it is refuted, and stays so until it is reopened";
   } else if (placement.fate == Fate::kRepeat) {
     effect = graph.kind(placement.node) == graph::Kind::kObservation ? "this counts as a confirmation"
                                                                      : "saying it again does not change its confidence";
   }
   analysis->add_notes(fmt::format("already recorded as {}; {}", placement.id, effect));
+  if (!graph.stands(placement.node)) analysis->add_hints(*analysis->notes().rbegin());
   Analyse(state, placement.node, analysis);
 }
 
-absl::Status CycleError(std::span<const Node> loop, absl::FunctionRef<std::string_view(Node)> id) {
-  std::vector<std::string> steps;
-  for (const Node node : loop.first(std::min(loop.size() - 1, kLoopIdsShown))) steps.push_back(Shorten(id(node), 64));
-  if (steps.size() < loop.size() - 1) steps.push_back(fmt::format("({} more)", loop.size() - 1 - steps.size()));
-  steps.push_back(steps.front());
+absl::Status CycleError(std::span<const Node> loop, IdOfNode id) {
   return Error(v1::ERROR_REASON_CYCLE,
                fmt::format("that would close a cycle, in which each belief depends on the next: {}; leave out or "
                            "remove one of these edges",
-                           fmt::join(steps, " -> ")),
+                           SpellLoop(loop, id)),
                "depends_on");
 }
 

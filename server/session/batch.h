@@ -9,6 +9,7 @@
 #include "absl/status/statusor.h"
 #include "server/graph/cycles.h"
 #include "server/session/draft.h"
+#include "server/session/evidence.h"
 #include "server/session/review.h"
 
 namespace forge::session {
@@ -24,11 +25,13 @@ struct Placement {
   Fate fate = Fate::kNew;
   Node node = 0;  // The number that it has, or will get.
   std::string id;
+  std::vector<Bearing> bearings;  // What it refutes and confirms.
 };
 
 struct Plan {
   std::vector<Placement> placements;  // One for each draft.
   std::vector<graph::Arc> arcs;       // The edges of the new beliefs, in the order in which they are given.
+  std::vector<graph::Arc> supports;   // Those of them that carry support.
 };
 
 struct PlanOptions {
@@ -40,16 +43,17 @@ absl::StatusOr<Plan> MakePlan(const State& state, const Limits& limits, std::spa
                               PlanOptions options);
 
 // Carries out a plan, and uses up the drafts. `analysis` says where an item's analysis should go, or gives null.
-void CarryOut(Commit& commit, const Plan& plan, std::span<Draft> drafts,
-              absl::FunctionRef<v1::Analysis*(size_t item)> analysis);
+// It gives up when the call does.
+absl::Status CarryOut(Commit& commit, const Plan& plan, std::span<Draft> drafts,
+                      absl::FunctionRef<v1::Analysis*(size_t item)> analysis);
 
 // The change that adds a draft under this id. It uses up the draft.
-log::Change AdditionOf(Draft& draft, const std::string& id);
+log::Change AdditionOf(const Commit& commit, Draft& draft, const std::string& id);
 
 // Says that a draft was not new, and what the session makes of the belief that it repeats.
 void AnalyseRepeat(const State& state, const Placement& placement, v1::Analysis* analysis);
 
 // FAILED_PRECONDITION, spelling out a loop from cycles.h.
-absl::Status CycleError(std::span<const Node> loop, absl::FunctionRef<std::string_view(Node)> id);
+absl::Status CycleError(std::span<const Node> loop, IdOfNode id);
 
 }  // namespace forge::session

@@ -10,6 +10,7 @@
 #include "server/session/batch.h"
 #include "server/session/errors.h"
 #include "server/session/operations.h"
+#include "server/session/sentences.h"
 #include "server/session/text.h"
 #include "server/session/validate.h"
 #include "server/session/views.h"
@@ -18,6 +19,7 @@ namespace forge::session::operation {
 namespace {
 
 constexpr size_t kMostResults = 100;
+constexpr size_t kQuotedBytes = 80;
 // With the ids of the largest batch, a reply stays within gRPC's 4 MiB.
 constexpr size_t kMostResultBytes = 768 << 10;
 
@@ -70,12 +72,15 @@ absl::StatusOr<std::vector<graph::Arc>> PlanEdges(const Commit& commit, const v1
     return request.edges_size() > 1 ? InItem(item, status) : status;
   };
   std::vector<graph::Arc> arcs;
+  std::vector<graph::Arc> supports;
   absl::flat_hash_map<Node, absl::flat_hash_set<std::pair<Node, std::string_view>>> new_edges;
   const auto plan = [&](const v1::Edge& edge) -> absl::Status {
     FORGE_RETURN_IF_ERROR(CheckDependency(commit.limits(), edge.depends_on()));
     FORGE_ASSIGN_OR_RETURN(const Node from, state.RequireBelief(edge.belief_id()));
     FORGE_ASSIGN_OR_RETURN(const Node to, state.RequireBelief(edge.depends_on().id(), "depends_on"));
     arcs.push_back({from, to});
+    if (CarriesSupport(state.graph().kind(from), static_cast<graph::EdgeType>(edge.depends_on().type())))
+      supports.push_back({from, to});
     if (FindEdge(state, from, to, edge.depends_on().label()) != nullptr) return absl::OkStatus();
     auto& gained = new_edges[from];
     gained.insert({to, edge.depends_on().label()});
@@ -85,7 +90,11 @@ absl::StatusOr<std::vector<graph::Arc>> PlanEdges(const Commit& commit, const v1
   for (int item = 0; item < request.edges_size(); ++item) FORGE_RETURN_IF_ERROR(blame(item, plan(request.edges(item))));
 
   const std::vector<Node> loop = FindLoop(state.graph(), arcs);
-  if (loop.empty()) return arcs;
+  if (loop.empty()) {
+    FORGE_RETURN_IF_ERROR(
+        RefuseCircularEvidence(state, {}, std::move(supports), [&](Node node) { return state.id(node); }));
+    return arcs;
+  }
   absl::flat_hash_set<std::pair<Node, Node>> steps;
   for (size_t step = 1; step < loop.size(); ++step) steps.insert({loop[step - 1], loop[step]});
   size_t closing = arcs.size() - 1;
@@ -113,14 +122,56 @@ void MoveEdges(Review& review, const State& state, std::span<const Node> depende
   }
 }
 
-absl::Status RefuseLoopThroughSuccessor(const State& state, const Plan& plan, std::span<const Node> dependents) {
-  if (dependents.empty() || plan.arcs.empty()) return absl::OkStatus();
+absl::Status RefuseLoopThroughSuccessor(const State& state, const Plan& plan, Node old,
+                                        std::span<const Node> dependents) {
+  if (dependents.empty()) return absl::OkStatus();
   const Placement& successor = plan.placements.front();
+  const auto id = [&](Node node) { return node == successor.node ? successor.id : state.id(node); };
   std::vector<graph::Arc> arcs = plan.arcs;
-  for (const Node dependent : dependents) arcs.push_back({dependent, successor.node});
-  const std::vector<Node> loop = graph::FindCycle(state.graph(), arcs);
-  if (loop.empty()) return absl::OkStatus();
-  return CycleError(loop, [&](Node node) { return node == successor.node ? successor.id : state.id(node); });
+  std::vector<graph::Arc> supports = plan.supports;
+  for (const Node dependent : dependents) {
+    arcs.push_back({dependent, successor.node});
+    const auto supported = [&](const graph::Edge& edge) {
+      return edge.target == old && CarriesSupport(state.graph().kind(dependent), edge.type);
+    };
+    if (std::ranges::any_of(state.graph().premises(dependent), supported)) supports.push_back(arcs.back());
+  }
+  const std::vector<Node> loop = plan.arcs.empty() ? std::vector<Node>() : graph::FindCycle(state.graph(), arcs);
+  return loop.empty() ? RefuseCircularEvidence(state, successor.bearings, std::move(supports), id)
+                      : CycleError(loop, id);
+}
+
+// Checks the evidence that a request names for a belief.
+absl::StatusOr<std::vector<Bearing>> PlanSettling(const Commit& commit, Node belief,
+                                                  const v1::UpdateBeliefRequest& request) {
+  const State& state = commit.state();
+  std::vector<Bearing> bearings;
+  for (const bool refutes : {true, false}) {
+    const std::string_view field = refutes ? "refuted_by" : "confirmed_by";
+    const auto& ids = refutes ? request.refuted_by() : request.confirmed_by();
+    FORGE_RETURN_IF_ERROR(CheckIds(commit.limits(), ids, field));
+    for (const std::string& id : ids) {
+      FORGE_ASSIGN_OR_RETURN(const Node evidence, state.RequireBelief(id, field));
+      bearings.push_back({belief, {evidence, refutes}});
+    }
+  }
+  if (!bearings.empty()) {
+    const auto id = [&](Node node) { return state.id(node); };
+    FORGE_RETURN_IF_ERROR(CheckBearings(state, commit.limits(), bearings, id));
+    FORGE_RETURN_IF_ERROR(RefuseCircularEvidence(state, bearings, {}, id));
+  }
+  const Narrator narrator(state, Narrator::Plain(kQuotedBytes));
+  for (const auto& [target, evidence] : bearings) {
+    if (state.graph().stands(evidence.belief)) continue;
+    return Error(v1::ERROR_REASON_WRONG_STATE,
+                 fmt::format("{}, so it is no evidence; name a belief that stands", narrator.Sentence(evidence.belief)),
+                 evidence.refutes ? "refuted_by" : "confirmed_by");
+  }
+  if (request.reopen() && state.graph().retracted(belief) && state.graph().evidence(belief).empty()) {
+    return Error(v1::ERROR_REASON_WRONG_STATE, fmt::format("{} is retracted; restore it instead", state.id(belief)),
+                 "reopen");
+  }
+  return bearings;
 }
 
 absl::Status Replace(Commit& commit, Node old, const v1::ReplaceBeliefRequest& request, Draft& draft, const Plan& plan,
@@ -140,12 +191,14 @@ absl::Status Replace(Commit& commit, Node old, const v1::ReplaceBeliefRequest& r
   std::vector<Node> dependents;
   if (request.move_dependents())
     dependents.assign(state.graph().dependents(old).begin(), state.graph().dependents(old).end());
-  FORGE_RETURN_IF_ERROR(RefuseLoopThroughSuccessor(state, plan, dependents));
+  FORGE_RETURN_IF_ERROR(RefuseLoopThroughSuccessor(state, plan, old, dependents));
 
   Review review(commit);
   review.Retract(old, request.reason(), successor.id);
-  commit.Apply(AdditionOf(draft, successor.id));
+  commit.Apply(AdditionOf(commit, draft, successor.id));
+  review.NoteReverts(successor.node);
   MoveEdges(review, state, dependents, old, successor.node);
+  for (const auto& [target, evidence] : successor.bearings) review.AddEvidence(target, evidence);
   review.Settle();
   review.ExamineNext(analysis);
   return absl::OkStatus();
@@ -155,7 +208,7 @@ absl::Status Replace(Commit& commit, Node old, const v1::ReplaceBeliefRequest& r
 
 absl::Status AddBelief(Commit& commit, Draft& draft, v1::AddBeliefResponse* response) {
   FORGE_ASSIGN_OR_RETURN(const Plan plan, MakePlan(commit.state(), commit.limits(), {&draft, 1}, {}));
-  CarryOut(commit, plan, {&draft, 1}, [&](size_t) { return response->mutable_analysis(); });
+  FORGE_RETURN_IF_ERROR(CarryOut(commit, plan, {&draft, 1}, [&](size_t) { return response->mutable_analysis(); }));
   ViewBelief(commit.state(), plan.placements.front().node, response->mutable_belief());
   response->set_repeated(plan.placements.front().fate != Placement::Fate::kNew);
   return absl::OkStatus();
@@ -169,8 +222,9 @@ absl::Status AddBeliefs(Commit& commit, const v1::AddBeliefsRequest& request, st
   if (request.validate_only()) return absl::OkStatus();
 
   const size_t wanted = request.omit_results() ? 0 : kMostResults;
-  CarryOut(commit, plan, drafts,
-           [&](size_t item) { return item < wanted ? response->add_results()->mutable_analysis() : nullptr; });
+  FORGE_RETURN_IF_ERROR(CarryOut(commit, plan, drafts, [&](size_t item) {
+    return item < wanted ? response->add_results()->mutable_analysis() : nullptr;
+  }));
   auto& results = *response->mutable_results();
   size_t bytes = 0;
   for (int item = 0; item < results.size(); ++item) {
@@ -193,7 +247,11 @@ absl::Status CheckBelief(State& state, const Limits& limits, const Draft& draft,
   addition.mutable_belief()->set_id(placement.id);
   return state.Suppose(addition, [&](Node belief) {
     for (const detect::Finding& finding : Analyse(state, belief, response->mutable_analysis())) {
-      ViewFinding(state, finding, response->add_contradictions());
+      const auto refuted = [&](const Bearing& bearing) {
+        return bearing.evidence.refutes && std::ranges::binary_search(finding.beliefs, bearing.target);
+      };
+      if (std::ranges::none_of(placement.bearings, refuted))
+        ViewFinding(state, finding, response->add_contradictions());
     }
   });
 }
@@ -204,6 +262,7 @@ absl::Status UpdateBelief(Commit& commit, const v1::UpdateBeliefRequest& request
   FORGE_RETURN_IF_ERROR(CheckFraction(request.confidence(), "confidence"));
   FORGE_RETURN_IF_ERROR(CheckTexts(commit.limits(), request.claims().claims(), "claims"));
   FORGE_ASSIGN_OR_RETURN(const Node belief, state.RequireBelief(request.belief_id()));
+  FORGE_ASSIGN_OR_RETURN(const std::vector<Bearing> bearings, PlanSettling(commit, belief, request));
 
   log::Change change;
   log::BeliefUpdated& update = *change.mutable_belief_updated();
@@ -218,19 +277,22 @@ absl::Status UpdateBelief(Commit& commit, const v1::UpdateBeliefRequest& request
     update.set_reading(claims::Pack(reading));
   }
 
+  Review review(commit);
   if (update.has_confidence() || update.has_axiom() || update.has_claims()) {
     update.set_belief_id(request.belief_id());
     update.set_reason(request.reason());
-    Review review(commit);
     if (update.has_claims()) {
       review.Amend(belief, std::move(change));
     } else {
       commit.Apply(std::move(change));
     }
-    review.Settle();
   }
+  if (request.reopen()) review.ClearEvidence(belief, request.reason());
+  for (const auto& [target, evidence] : bearings) review.AddEvidence(target, evidence, request.reason());
+  review.Settle();
   ViewBelief(state, belief, response->mutable_belief());
-  Analyse(state, belief, response->mutable_analysis());
+  // Settling a belief says nothing new of what it claims.
+  if (bearings.empty() && !request.reopen()) Analyse(state, belief, response->mutable_analysis());
   return absl::OkStatus();
 }
 

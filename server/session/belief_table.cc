@@ -78,6 +78,10 @@ uint64_t HashContent(const v1::NewBelief& belief) {
   if (belief.has_source()) hash = absl::HashOf(hash, belief.source().SerializeAsString());
   for (const std::string& claim : belief.claims()) hash = absl::HashOf(hash, claim);
   for (const std::string& name : belief.affects()) hash = absl::HashOf(hash, name);
+  hash = absl::HashOf(hash, belief.sample(), belief.refutes_size(), belief.confirms_size());
+  for (const auto* ids : {&belief.refutes(), &belief.confirms(), &belief.reverts()}) {
+    for (const std::string& id : *ids) hash = absl::HashOf(hash, id);
+  }
   for (const v1::Dependency& edge : belief.depends_on()) hash += HashEdge(edge);
   return hash;
 }

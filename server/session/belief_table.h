@@ -38,6 +38,20 @@ struct OutdatedMark {
   Node observation = 0;
 };
 
+// The rules compared an observation with an expectation.
+struct TestMark {
+  Node observation = 0;
+  std::optional<bool> met;  // Format 1 did not say.
+};
+
+// What the log last said had become of a belief. See announce.h.
+struct Announcement {
+  v1::Standing standing = v1::STANDING_OPEN;
+  v1::AttemptOutcome outcome = v1::ATTEMPT_OUTCOME_UNSPECIFIED;
+
+  bool operator==(const Announcement&) const = default;
+};
+
 // What most beliefs lack.
 struct BeliefDetails {
   v1::Source source;
@@ -45,6 +59,7 @@ struct BeliefDetails {
   std::vector<std::string> affects;
   std::optional<bool> read_only;  // As the caller gave it. The reading holds what was decided.
   std::optional<uint64_t> observed_at_revision;
+  std::vector<Node> reverts;
 
   std::vector<std::string> labels;  // The name of label n is at n - 1.
   absl::flat_hash_map<std::pair<Node, uint16_t>, std::string> edge_reasons;
@@ -53,7 +68,10 @@ struct BeliefDetails {
   uint32_t confirmations = 0;
   std::vector<std::string_view> confirmed_by;  // Each author once.
   std::vector<OutdatedMark> outdated;
-  std::vector<Node> tested_by;  // Ascending.
+  std::vector<TestMark> tested_by;  // Ascending.
+  std::vector<Node> tests;          // The expectations that have a mark of this observation.
+  std::vector<Node> reverted_by;
+  Announcement announced;
 };
 
 class BeliefEntry {
@@ -63,6 +81,7 @@ class BeliefEntry {
   Stamp stamp;
   uint64_t first_content = 0;      // HashContent() of the belief as it was added.
   Node namesake = graph::kNoNode;  // The previous belief whose words hash alike.
+  bool sample = false;
 
   const BeliefDetails& details() const;
   BeliefDetails& mutable_details();
@@ -83,8 +102,8 @@ class BeliefEntry {
 // A statement's words, without the differences of letter case, spacing and a final full stop.
 std::string PlainWords(std::string_view statement);
 
-// Stands for all that a caller said of a belief but its id. Each edge adds its HashEdge(), so their order does not
-// count. Neither is stable across runs.
+// Stands for all that a caller said of a belief but its id and author. Each edge adds its HashEdge(), so their order
+// does not count. Neither is stable across runs.
 uint64_t HashContent(const v1::NewBelief& belief);
 uint64_t HashEdge(const v1::Dependency& edge);
 

@@ -49,9 +49,12 @@ void Commit::Apply(log::Change change) {
 
 std::vector<graph::Change> Commit::Propagate() {
   std::vector<graph::Change> moves = state_.mutable_graph().Propagate();
+  const size_t earlier = moves_.size();
   for (const graph::Change& move : moves) {
-    if (move.node < first_new_belief_ && graph::Above(Distance(move), kReportedMove)) moves_.push_back(move);
+    if (move.node < first_new_belief_) moves_.push_back(move);
+    if (move.overturned || move.collapsed != move.was_collapsed) shaken_.push_back(move.node);
   }
+  propagations_ += moves_.size() > earlier ? 1 : 0;
   return moves;
 }
 
@@ -61,13 +64,38 @@ void Commit::Conclude(const v1::WriteOptions& options, v1::Outcome* outcome) {
   outcome->set_verdict(verdict.verdict);
   outcome->set_verdict_reason(std::move(verdict.reason));
   ListContradictions(outcome);
+  ListMoves(outcome);
+  ListSettled(outcome);
+  advice_.resize(std::min(advice_.size(), kOutcomeListSize));
+  for (std::string& sentence : advice_) outcome->add_advice(std::move(sentence));
+  if (options.has_seen_revision()) state_.news().Tell(author(), options.seen_revision(), state_.revision(), outcome);
+}
 
+// A belief may have moved several times, and is listed from where it began to where it is.
+void Commit::ListMoves(v1::Outcome* outcome) {
+  if (propagations_ > 1) {
+    std::ranges::stable_sort(moves_, {}, &graph::Change::node);
+    moves_.erase(std::ranges::unique(moves_, {}, &graph::Change::node).begin(), moves_.end());
+    for (graph::Change& move : moves_) {
+      move.new_confidence = state_.graph().confidence(move.node);
+      move.collapsed = state_.graph().collapsed(move.node);
+    }
+  }
+  std::erase_if(moves_, [](const graph::Change& move) { return !graph::Above(Distance(move), kReportedMove); });
   outcome->set_total_confidence_changes(moves_.size());
   KeepWeightiest(
       moves_, [](const graph::Change& move) { return std::pair(graph::Rounded(Distance(move)), -int64_t{move.node}); });
   for (const graph::Change& move : moves_) ViewConfidenceChange(state_, move, outcome->add_confidence_changes());
+}
 
-  if (options.has_seen_revision()) state_.news().Tell(author(), options.seen_revision(), state_.revision(), outcome);
+void Commit::ListSettled(v1::Outcome* outcome) const {
+  for (const log::Change& change : record_.changes()) {
+    if (!change.has_belief_settled()) continue;
+    outcome->set_total_settled(outcome->total_settled() + 1);
+    if (outcome->total_settled() > kOutcomeListSize) continue;
+    const log::BeliefSettled& settled = change.belief_settled();
+    ViewTested(state_, *state_.beliefs().Find(settled.belief_id()), settled.text(), outcome->add_settled());
+  }
 }
 
 // Only the net effect counts: one that closed and opened again within the commit is in neither list.

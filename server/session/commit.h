@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -27,20 +28,28 @@ class Commit {
   bool empty() const { return record_.changes().empty(); }
   size_t beliefs_added() const { return state_.size() - first_new_belief_; }
   size_t contradictions_added() const { return state_.contradictions().size() - first_new_case_; }
+  Node first_new_belief() const { return first_new_belief_; }
   log::Record& record() { return record_; }
+  const log::Record& record() const { return record_; }
+  // The beliefs that have collapsed, recovered or changed their standing, with repeats.
+  const std::vector<Node>& shaken() const { return shaken_; }
 
   // Records a change and applies it. A change that the state refuses is a bug of the writer's, and throws.
   void Apply(log::Change change);
 
-  // Brings confidences up to date with the changes so far, and returns the moves. The outcome lists those of beliefs
-  // older than the commit, so make all the changes that can move those before the first call.
+  // Brings confidences up to date with the changes so far, and returns the moves.
   std::vector<graph::Change> Propagate();
+
+  // A sentence for the outcome.
+  void Advise(std::string sentence) { advice_.push_back(std::move(sentence)); }
 
   // Fills in all of the outcome. Call it once, after the last change.
   void Conclude(const v1::WriteOptions& options, v1::Outcome* outcome);
 
  private:
   void ListContradictions(v1::Outcome* outcome) const;
+  void ListMoves(v1::Outcome* outcome);
+  void ListSettled(v1::Outcome* outcome) const;
 
   State& state_;
   const Limits& limits_;
@@ -49,7 +58,10 @@ class Commit {
   const Case first_new_case_;
   log::Record record_;
   absl::flat_hash_map<Case, bool> was_open_;  // For the older contradictions whose status has changed.
-  std::vector<graph::Change> moves_;          // Those large enough to report.
+  std::vector<graph::Change> moves_;          // Of the beliefs older than the commit.
+  size_t propagations_ = 0;                   // That added to them.
+  std::vector<Node> shaken_;
+  std::vector<std::string> advice_;
 };
 
 }  // namespace forge::session

@@ -7,6 +7,7 @@
 
 #include "server/graph/traversal.h"
 #include "server/session/errors.h"
+#include "server/session/evidence.h"
 #include "server/session/operations.h"
 #include "server/session/paging.h"
 #include "server/session/review.h"
@@ -47,16 +48,23 @@ bool IsMemberOrPremise(const graph::Graph& graph, std::span<const Node> members,
   return reached(walk);
 }
 
-absl::Status RequireFirm(const State& state, std::span<const Node> members) {
+// All must be firm, but for one that may be a hypothesis, which is returned.
+absl::StatusOr<std::optional<Node>> RequireFirm(const State& state, std::span<const Node> members) {
+  std::optional<Node> hypothesis;
   for (const Node member : members) {
     if (state.firm(member)) continue;
-    if (!state.graph().standing(member)) {
-      return WrongState(fmt::format("{} is retracted or has collapsed, so it contradicts nothing", state.id(member)));
+    if (!state.graph().stands(member)) {
+      return WrongState(
+          fmt::format("{} is retracted, refuted or collapsed, so it contradicts nothing", state.id(member)));
+    }
+    if (state.graph().kind(member) == graph::Kind::kHypothesis) {
+      if (!std::exchange(hypothesis, member)) continue;
+      return WrongState("rival hypotheses do not conflict; record the evidence that refutes one of them");
     }
     return WrongState(fmt::format("{} is at {:.4g}, below the session's threshold of {:g}, so it contradicts nothing",
                                   state.id(member), state.graph().confidence(member), state.settings().threshold));
   }
-  return absl::OkStatus();
+  return hypothesis;
 }
 
 absl::StatusOr<std::vector<Node>> ReportedBeliefs(const Commit& commit, const v1::ReportContradictionRequest& request) {
@@ -80,18 +88,16 @@ absl::StatusOr<std::vector<detect::Relation>> RelateCandidates(const State& stat
   if (std::cmp_greater(request.candidate_ids_size(), kMostRelated)) {
     return InvalidField("candidate_ids", fmt::format("may name at most {} beliefs", kMostRelated));
   }
-  std::vector<detect::Relation> relations;
+  std::vector<Node> others;
   for (const std::string& id : request.candidate_ids()) {
     FORGE_ASSIGN_OR_RETURN(const Node other, state.RequireBelief(id, "candidate_ids"));
-    if (other == belief || (request.earlier_only() && other > belief)) continue;
-    if (std::ranges::count(relations, other, &detect::Relation::belief) > 0) continue;
-    const detect::Relation relation = state.detector().Relate(belief, other);
-    if (request.include_skipped() || relation.comparability == detect::Comparability::kUndecided) {
-      relations.push_back(relation);
-    }
+    const bool wanted = other < belief || (other > belief && !request.earlier_only());
+    if (wanted && std::ranges::count(others, other) == 0) others.push_back(other);
   }
-  std::ranges::sort(relations, std::greater(),
-                    [](const detect::Relation& relation) { return std::pair(relation.similarity, relation.belief); });
+  std::vector<detect::Relation> relations = state.detector().Relate(belief, others);
+  std::erase_if(relations, [&](const detect::Relation& relation) {
+    return !request.include_skipped() && relation.comparability != detect::Comparability::kUndecided;
+  });
   return relations;
 }
 
@@ -144,7 +150,7 @@ absl::Status FindRelatedBeliefs(const State& state, const v1::FindRelatedBeliefs
   const uint32_t limit = ClampCount(request.limit(), kUsualRelated, kMostRelated);
   std::vector<detect::Relation> relations;
   if (request.candidate_ids().empty()) {
-    relations = state.detector().FindRelated(belief, limit, request.earlier_only(), request.include_skipped());
+    relations = state.detector().FindRelated(belief, limit, {request.earlier_only(), request.include_skipped()});
   } else {
     FORGE_ASSIGN_OR_RETURN(relations, RelateCandidates(state, belief, request));
   }
@@ -170,14 +176,22 @@ absl::Status ReportContradiction(Commit& commit, const v1::ReportContradictionRe
   std::optional<Case> number = state.contradictions().Find(members);
   if (!number) number = state.contradictions().Find(finding.beliefs);
   if (!number) {
-    FORGE_RETURN_IF_ERROR(RequireFirm(state, finding.beliefs));
+    FORGE_ASSIGN_OR_RETURN(const std::optional<Node> hypothesis, RequireFirm(state, finding.beliefs));
     v1::Report report;
     report.set_author(commit.author());
     report.set_model(request.model());
     if (request.has_score()) report.set_score(request.score());
     Review review(commit);
-    number = review.Open(finding, report);
+    if (hypothesis) {
+      const Bearing bearing{*hypothesis, {members[members.size() - (members.back() == hypothesis ? 2 : 1)], true}};
+      FORGE_RETURN_IF_ERROR(
+          RefuseCircularEvidence(state, {&bearing, 1}, {}, [&](Node node) { return state.id(node); }));
+      review.Refute(bearing.target, bearing.evidence.belief, finding, report, finding.description);
+    } else {
+      review.Open(finding, report);
+    }
     review.Settle();
+    number = state.contradictions().Find(finding.beliefs);
   }
   ViewContradiction(state, *number, response->mutable_contradiction());
   return absl::OkStatus();
@@ -186,12 +200,12 @@ absl::Status ReportContradiction(Commit& commit, const v1::ReportContradictionRe
 absl::Status InvestigateContradiction(Commit& commit, const v1::InvestigateContradictionRequest& request,
                                       v1::InvestigateContradictionResponse* response) {
   FORGE_ASSIGN_OR_RETURN(const Case number, Subject(commit, request, Presence::kOptional));
-  const Standing& standing = commit.state().contradictions()[number].standing;
-  if (!IsOpen(standing.status)) {
+  const Disposition& disposition = commit.state().contradictions()[number].disposition;
+  if (!IsOpen(disposition.status)) {
     return WrongState(fmt::format("{} is closed; reopen it first", request.contradiction_id()));
   }
-  if (standing.status != v1::CONTRADICTION_STATUS_INVESTIGATING || standing.author != commit.author() ||
-      standing.reason != request.reason()) {
+  if (disposition.status != v1::CONTRADICTION_STATUS_INVESTIGATING || disposition.author != commit.author() ||
+      disposition.reason != request.reason()) {
     Review(commit).SetStatus(number, Decision(v1::CONTRADICTION_STATUS_INVESTIGATING, request.reason()));
   }
   ViewContradiction(commit.state(), number, response->mutable_contradiction());
@@ -213,7 +227,7 @@ absl::Status ResolveContradiction(Commit& commit, const v1::ResolveContradiction
   }
 
   const bool retracts = culprit && !state.graph().retracted(*culprit);
-  if (retracts || contradiction.standing.status != v1::CONTRADICTION_STATUS_RESOLVED) {
+  if (retracts || contradiction.disposition.status != v1::CONTRADICTION_STATUS_RESOLVED) {
     Review review(commit);
     if (contradiction.open()) review.RecordDiagnosis(number);
     if (retracts) review.Retract(*culprit, request.reason());
@@ -231,7 +245,7 @@ absl::Status IgnoreContradiction(Commit& commit, const v1::IgnoreContradictionRe
                                  v1::IgnoreContradictionResponse* response) {
   FORGE_ASSIGN_OR_RETURN(const Case number, Subject(commit, request, Presence::kRequired));
   const Contradiction& contradiction = commit.state().contradictions()[number];
-  if (contradiction.standing.status != v1::CONTRADICTION_STATUS_IGNORED) {
+  if (contradiction.disposition.status != v1::CONTRADICTION_STATUS_IGNORED) {
     Review review(commit);
     if (contradiction.open()) review.RecordDiagnosis(number);
     review.SetStatus(number, Decision(v1::CONTRADICTION_STATUS_IGNORED, request.reason()));
@@ -244,7 +258,7 @@ absl::Status IgnoreContradiction(Commit& commit, const v1::IgnoreContradictionRe
 absl::Status ReopenContradiction(Commit& commit, const v1::ReopenContradictionRequest& request,
                                  v1::ReopenContradictionResponse* response) {
   FORGE_ASSIGN_OR_RETURN(const Case number, Subject(commit, request, Presence::kOptional));
-  if (commit.state().contradictions()[number].standing.status != v1::CONTRADICTION_STATUS_ACTIVE) {
+  if (commit.state().contradictions()[number].disposition.status != v1::CONTRADICTION_STATUS_ACTIVE) {
     Review review(commit);
     if (const std::optional<std::string> missing = review.MissingGrounds(number)) {
       return WrongState(

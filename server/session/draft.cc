@@ -49,6 +49,7 @@ void Normalize(v1::NewBelief& belief) {
   belief.DiscardUnknownFields();
   if (belief.kind() == v1::BELIEF_KIND_INFERENCE && belief.confidence() == 0) belief.clear_confidence();
   if (belief.kind() != v1::BELIEF_KIND_ACTION) belief.clear_read_only();
+  if (!belief.reverts().empty()) belief.set_read_only(false);
   if (belief.source().origin_case() == v1::Source::ORIGIN_NOT_SET) belief.clear_source();
   LinkDeduction(belief);
   DropRepeatedEdges(*belief.mutable_depends_on());

@@ -13,6 +13,7 @@
 #include "server/session/paging.h"
 #include "server/session/queries.h"
 #include "server/session/sessions.h"
+#include "server/session/validate.h"
 
 namespace forge::session {
 namespace {
@@ -86,6 +87,28 @@ absl::Status Engine::ReplaceBelief(const v1::ReplaceBeliefRequest& request, cons
   return Write(*sessions_, request, call, response, operation::ReplaceBelief, 1);
 }
 
+absl::Status Engine::SearchBeliefs(const v1::SearchBeliefsRequest& request, const Call& call,
+                                   v1::SearchBeliefsResponse* response) {
+  if (!request.all_sessions()) return Read(*sessions_, request, call, response, query::SearchBeliefs);
+  FORGE_RETURN_IF_ERROR(sessions_->Admit(call));
+  return sessions_->directory().Search(request, call, response);
+}
+
+// The other sessions are looked at before this one's lock is taken.
+absl::Status Engine::UpdateInvestigation(const v1::UpdateInvestigationRequest& request, const Call& call,
+                                         v1::UpdateInvestigationResponse* response) {
+  FORGE_RETURN_IF_ERROR(sessions_->Admit(call, request.session()));
+  FORGE_RETURN_IF_ERROR(CheckText(sessions_->limits(), request.goal(), "goal", Presence::kOptional));
+  std::vector<v1::Session> similar;
+  if (!request.goal().empty()) {
+    FORGE_ASSIGN_OR_RETURN(similar, sessions_->directory().FindSimilar(request.goal(), request.session(), call));
+  }
+  return Write(*sessions_, request, call, response, [&](Commit& commit, const auto&, auto*) {
+    response->mutable_similar()->Add(similar.begin(), similar.end());
+    return operation::UpdateInvestigation(commit, request, response);
+  });
+}
+
 // Defines a method that only names its path and the function that does the work.
 #define FORGE_ROUTE(Method, Path, where)                                                                              \
   absl::Status Engine::Method(const v1::Method##Request& request, const Call& call, v1::Method##Response* response) { \
@@ -113,7 +136,6 @@ FORGE_ROUTE(ListCheckpoints, Read, operation)
 
 FORGE_ROUTE(GetBelief, Read, query)
 FORGE_ROUTE(ListBeliefs, Read, query)
-FORGE_ROUTE(SearchBeliefs, Read, query)
 FORGE_ROUTE(TraceBelief, Read, query)
 FORGE_ROUTE(GetImpact, Read, query)
 FORGE_ROUTE(FindPaths, Read, query)
@@ -140,9 +162,7 @@ absl::Status Engine::ListSessions(const v1::ListSessionsRequest& request, const 
       cursor ? std::ranges::lower_bound(entries, cursor->text, {}, &storage::SessionEntry::name) : entries.begin();
   for (Page page(request.page_size()); next != entries.end() && !page.full(); ++next) {
     v1::Session* session = response->add_sessions();
-    session->set_name(next->name);
-    session->set_uid(next->uid);
-    session->set_revision(next->last_revision);
+    FORGE_RETURN_IF_ERROR(sessions_->directory().ViewOverview(*next, call, session));
     page.Count(*session);
   }
   if (next != entries.end()) response->set_next_page_token(EncodePageToken(kSessionList, {.text = next->name}));

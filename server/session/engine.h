@@ -107,6 +107,8 @@ class Engine {
   // SessionService
   absl::Status ListSessions(const v1::ListSessionsRequest&, const Call&, v1::ListSessionsResponse*);
   absl::Status GetSessionStatus(const v1::GetSessionStatusRequest&, const Call&, v1::GetSessionStatusResponse*);
+  absl::Status UpdateInvestigation(const v1::UpdateInvestigationRequest&, const Call&,
+                                   v1::UpdateInvestigationResponse*);
   absl::Status UpdateSettings(const v1::UpdateSettingsRequest&, const Call&, v1::UpdateSettingsResponse*);
   absl::Status DeleteSession(const v1::DeleteSessionRequest&, const Call&, v1::DeleteSessionResponse*);
   absl::Status ListHistory(const v1::ListHistoryRequest&, const Call&, v1::ListHistoryResponse*);

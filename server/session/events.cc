@@ -5,6 +5,7 @@
 #include <array>
 #include <vector>
 
+#include "server/session/sentences.h"
 #include "server/session/text.h"
 #include "server/session/views.h"
 
@@ -12,12 +13,6 @@ namespace forge::session {
 namespace {
 
 constexpr size_t kSummaryBytes = 320;
-
-std::string_view KindName(v1::BeliefKind kind) {
-  constexpr auto kNames =
-      std::to_array<std::string_view>({"belief", "observation", "inference", "assumption", "action", "expectation"});
-  return kNames[v1::BeliefKind_IsValid(kind) ? kind : 0];
-}
 
 v1::Event NewEvent(v1::EventKind kind, std::string_view summary,
                    std::initializer_list<std::string_view> belief_ids = {}, const std::string& reason = {}) {
@@ -30,9 +25,10 @@ v1::Event NewEvent(v1::EventKind kind, std::string_view summary,
 }
 
 v1::Event Describe(const v1::NewBelief& belief) {
-  v1::Event event =
-      NewEvent(v1::EVENT_KIND_BELIEF_ADDED,
-               fmt::format("added {} {}: {}", KindName(belief.kind()), belief.id(), belief.statement()), {belief.id()});
+  v1::Event event = NewEvent(v1::EVENT_KIND_BELIEF_ADDED,
+                             fmt::format("added {} {}: {}", KindName(static_cast<graph::Kind>(belief.kind())),
+                                         belief.id(), belief.statement()),
+                             {belief.id()});
   event.set_statement(belief.statement());
   event.set_belief_kind(belief.kind());
   return event;
@@ -104,6 +100,35 @@ v1::Event Describe(const v1::Settings& settings) {
                               settings.threshold(), settings.max_to_rms_ratio(), settings.disabled_patterns_size()));
 }
 
+v1::Event Describe(const log::EvidenceChanged& change) {
+  const std::string& id = change.belief_id();
+  if (change.evidence_id().empty()) {
+    return NewEvent(v1::EVENT_KIND_EVIDENCE_CHANGED, fmt::format("dropped the evidence on {}", id), {id},
+                    change.reason());
+  }
+  return NewEvent(v1::EVENT_KIND_EVIDENCE_CHANGED,
+                  fmt::format("{} {} {}", change.evidence_id(), change.refutes() ? "refutes" : "confirms", id),
+                  {id, change.evidence_id()}, change.reason());
+}
+
+v1::Event Describe(const log::BeliefSettled& settled) {
+  v1::Event event = NewEvent(v1::EVENT_KIND_BELIEF_SETTLED, settled.text(), {settled.belief_id()});
+  event.mutable_belief_ids()->MergeFrom(settled.evidence_ids());
+  return event;
+}
+
+v1::Event Describe(const v1::Conclusion& conclusion) {
+  const std::string& cause = conclusion.cause_id();
+  if (!conclusion.reopened_because().empty()) {
+    return NewEvent(v1::EVENT_KIND_SESSION_REOPENED, "reopened the session: " + conclusion.reopened_because(), {cause});
+  }
+  v1::Event event =
+      NewEvent(v1::EVENT_KIND_SESSION_SOLVED,
+               fmt::format("solved the session; the cause is {}: {}", cause, conclusion.cause()), {cause});
+  if (!conclusion.fix_id().empty()) event.add_belief_ids(conclusion.fix_id());
+  return event;
+}
+
 std::optional<v1::Event> Describe(const log::Change& change, bool first_of_commit) {
   switch (change.kind_case()) {
     case log::Change::kBeliefAdded:
@@ -142,7 +167,8 @@ std::optional<v1::Event> Describe(const log::Change& change, bool first_of_commi
       return DescribeEdge(v1::EVENT_KIND_DEPENDENCY_REMOVED, "no longer depends on", change.dependency_removed());
     case log::Change::kContradictionOpened: {
       const log::ContradictionOpened& opened = change.contradiction_opened();
-      return DescribeContradiction(v1::EVENT_KIND_CONTRADICTION_OPENED, opened.has_report() ? "reported" : "opened",
+      const std::string_view verb = opened.has_report() ? "reported" : "opened";
+      return DescribeContradiction(v1::EVENT_KIND_CONTRADICTION_OPENED, opened.refuted_id().empty() ? verb : "recorded",
                                    opened.heading(), {});
     }
     case log::Change::kStatusChanged:
@@ -152,6 +178,14 @@ std::optional<v1::Event> Describe(const log::Change& change, bool first_of_commi
     case log::Change::kCheckpointCreated:
       return NewEvent(v1::EVENT_KIND_CHECKPOINT_CREATED,
                       fmt::format("created the checkpoint {}", change.checkpoint_created().name()));
+    case log::Change::kEvidenceChanged:
+      return Describe(change.evidence_changed());
+    case log::Change::kBeliefSettled:
+      return Describe(change.belief_settled());
+    case log::Change::kGoalSet:
+      return NewEvent(v1::EVENT_KIND_GOAL_SET, "set the goal: " + change.goal_set());
+    case log::Change::kConcluded:
+      return Describe(change.concluded());
     case log::Change::kDiagnosis:
     case log::Change::KIND_NOT_SET:
       break;
@@ -161,11 +195,17 @@ std::optional<v1::Event> Describe(const log::Change& change, bool first_of_commi
 
 }  // namespace
 
+const std::string& AuthorOf(const log::Record& record, const log::Change& change) {
+  const std::string& own =
+      change.has_belief_added() ? change.belief_added().belief().author() : change.belief_confirmed().author();
+  return own.empty() ? record.author() : own;
+}
+
 std::optional<v1::Event> EventOf(const log::Record& record, const log::Change& change, uint64_t revision) {
   std::optional<v1::Event> event = Describe(change, &change == &record.changes(0));
   if (event) {
     event->set_revision(revision);
-    event->set_author(record.author());
+    event->set_author(AuthorOf(record, change));
     ViewTime(record.time_micros(), event->mutable_time());
   }
   return event;

@@ -23,7 +23,7 @@ std::optional<Case> Exposure::Threat(std::string_view author) {
 void Exposure::StatusChanged(Case number) {
   const Contradiction& contradiction = ledger_[number];
   if (contradiction.finding.severity != detect::Severity::kCritical) return;
-  const bool active = contradiction.standing.status == v1::CONTRADICTION_STATUS_ACTIVE;
+  const bool active = contradiction.disposition.status == v1::CONTRADICTION_STATUS_ACTIVE;
   for (const Node member : contradiction.finding.beliefs) {
     const std::string_view author = beliefs_[member].stamp.author;
     if (active) {

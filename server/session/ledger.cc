@@ -53,26 +53,29 @@ std::span<const Case> Ledger::OpenInvolving(Node belief) const { return Involvem
 std::span<const Case> Ledger::OwnedBy(Node belief) const { return InvolvementOf(belief).owned; }
 std::span<const Case> Ledger::ResolvedWith(Node belief) const { return InvolvementOf(belief).resolved_with; }
 
-Case Ledger::Add(detect::Finding finding, const Stamp& stamp, std::optional<v1::Report> report) {
+Case Ledger::Add(detect::Finding finding, const Stamp& stamp, std::optional<v1::Report> report,
+                 std::optional<Node> refuted) {
   const auto number = static_cast<Case>(size());
-  contradictions_.push_back({.finding = std::move(finding), .stamp = stamp, .report = std::move(report)});
+  contradictions_.push_back(
+      {.finding = std::move(finding), .stamp = stamp, .report = std::move(report), .refuted = refuted});
   const Contradiction& added = contradictions_.back();
   for (const Node member : added.finding.beliefs) by_belief_[member].all.push_back(number);
   by_belief_[added.owner()].owned.push_back(number);
   all_.insert(rank(number));
-  SetStanding(number, {});
+  SetDisposition(number, {});
   return number;
 }
 
-void Ledger::SetStanding(Case number, Standing standing) {
+void Ledger::SetDisposition(Case number, Disposition disposition) {
   Contradiction& contradiction = contradictions_[number];
-  contradiction.standing = std::move(standing);
+  contradiction.disposition = std::move(disposition);
   const bool open = contradiction.open();
   for (const Node member : contradiction.finding.beliefs) SetMember(by_belief_[member].open, number, open);
   SetMember(open_, rank(number), open);
-  SetMember(active_, rank(number), contradiction.standing.status == v1::CONTRADICTION_STATUS_ACTIVE);
-  if (const std::optional<Node> retracted = contradiction.standing.retracted) {
+  SetMember(active_, rank(number), contradiction.disposition.status == v1::CONTRADICTION_STATUS_ACTIVE);
+  if (const std::optional<Node> retracted = contradiction.disposition.retracted) {
     SetMember(by_belief_[*retracted].resolved_with, number, true);
+    SetMember(contradiction.culprits, *retracted, true);
   }
 }
 

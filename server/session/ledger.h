@@ -29,27 +29,30 @@ constexpr bool IsOpen(v1::ContradictionStatus status) {
 }
 
 // Where a contradiction stands, and why.
-struct Standing {
+struct Disposition {
   v1::ContradictionStatus status = v1::CONTRADICTION_STATUS_ACTIVE;
   bool by_author = false;   // Otherwise the daemon set it.
   std::string_view author;  // Empty when the daemon set it.
   std::string reason;
   // Resolved only for as long as its grounds are gone. It reopens when they are back.
   bool dormant = false;
-  // The belief whose retraction a caller resolved it with.
+  // The belief whose fall resolved it: one that a caller retracted to that end, or its first suspect.
   std::optional<Node> retracted;
+  bool unfounded = false;  // Resolved because the rules no longer find a conflict.
 };
 
 struct Contradiction {
   detect::Finding finding;
   Stamp stamp;
   std::optional<v1::Report> report;
-  Standing standing;
-  std::string diagnosis;  // The last log::Diagnosis, serialised.
+  std::optional<Node> refuted;  // The member whose refutation it records.
+  Disposition disposition;
+  std::vector<Node> culprits;  // Every belief whose fall has at some time resolved it.
+  std::string diagnosis;       // The last log::Diagnosis, serialised.
   // A caller who reopens it has seen the beliefs before this one, so those cannot show it to be mended.
   Node mendable_from = 0;
 
-  bool open() const { return IsOpen(standing.status); }
+  bool open() const { return IsOpen(disposition.status); }
   // The latest member. Examining it finds the contradiction, which counts against its cap.
   Node owner() const { return finding.beliefs.back(); }
 };
@@ -76,12 +79,12 @@ class Ledger {
   std::span<const Case> Involving(Node belief) const;
   std::span<const Case> OpenInvolving(Node belief) const;
   std::span<const Case> OwnedBy(Node belief) const;
-  // Those that were at some time resolved by retracting this belief, which need not be a member.
+  // Those that were at some time resolved by the fall of this belief, which need not be a member.
   std::span<const Case> ResolvedWith(Node belief) const;
 
   // It starts active. Its beliefs must have no contradiction yet.
-  Case Add(detect::Finding finding, const Stamp& stamp, std::optional<v1::Report> report);
-  void SetStanding(Case number, Standing standing);
+  Case Add(detect::Finding finding, const Stamp& stamp, std::optional<v1::Report> report, std::optional<Node> refuted);
+  void SetDisposition(Case number, Disposition disposition);
   void SetDiagnosis(Case number, std::string diagnosis) { contradictions_[number].diagnosis = std::move(diagnosis); }
   void SetMendableFrom(Case number, Node belief) { contradictions_[number].mendable_from = belief; }
 

@@ -16,6 +16,7 @@ struct Limits {
   size_t belief_bytes = 512 << 10;
   size_t claims_per_belief = 64;
   size_t edges_per_belief = 4'096;
+  size_t evidence_per_belief = 1'024;
   size_t batch_items = 10'000;
   size_t reported_beliefs = 32;
   size_t beliefs_per_session = 10'000'000;
@@ -42,6 +43,8 @@ inline constexpr auto kLimitTable = std::to_array<LimitInfo>({
      "split the belief"},
     {&Limits::edges_per_belief, "edges-per-belief", "dependencies of one belief",
      "gather them under intermediate inferences"},
+    {&Limits::evidence_per_belief, "evidence-per-belief",
+     "beliefs that settle one belief, or that it settles or reverts", "name only the most telling"},
     {&Limits::batch_items, "batch-items", "beliefs or edges in one call", "send several batches"},
     {&Limits::reported_beliefs, "reported-beliefs", "beliefs in a reported contradiction",
      "report the smallest set that conflicts"},

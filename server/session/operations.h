@@ -48,6 +48,7 @@ absl::Status ReopenContradiction(Commit&, const v1::ReopenContradictionRequest&,
 
 // session_operations.cc
 absl::Status ScanSession(Commit&, const v1::ScanSessionRequest&, v1::ScanSessionResponse*);
+absl::Status UpdateInvestigation(Commit&, const v1::UpdateInvestigationRequest&, v1::UpdateInvestigationResponse*);
 absl::Status UpdateSettings(Commit&, const v1::UpdateSettingsRequest&, v1::UpdateSettingsResponse*);
 absl::Status CreateCheckpoint(Commit&, const v1::CreateCheckpointRequest&, v1::CreateCheckpointResponse*);
 absl::Status ListCheckpoints(const State&, const v1::ListCheckpointsRequest&, const Call&,

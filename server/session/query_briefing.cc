@@ -3,12 +3,15 @@
 
 #include <algorithm>
 #include <bit>
+#include <ranges>
 #include <string>
 #include <vector>
 
 #include "server/graph/weak_points.h"
+#include "server/session/briefing.h"
 #include "server/session/queries.h"
 #include "server/session/query_support.h"
+#include "server/session/standings.h"
 #include "server/session/state.h"
 #include "server/session/text.h"
 #include "server/session/views.h"
@@ -17,15 +20,20 @@ namespace forge::session::query {
 namespace {
 
 constexpr int kBriefingListSize = 5;
+constexpr size_t kProgressListSize = 20;
+constexpr size_t kQuotedBytes = 160;
+constexpr uint32_t kLeastTokens = 50;
+constexpr uint32_t kUsualTokens = 1500;
+constexpr uint32_t kMostTokens = 100'000;
 
 bool IsLoneInference(const graph::Graph& graph, Node belief) {
-  return graph.kind(belief) == graph::Kind::kInference && graph.standing(belief) && !graph.axiom(belief) &&
-         graph.premises(belief).empty();
+  return graph.kind(belief) == graph::Kind::kInference && graph.stands(belief) && !graph.axiom(belief) &&
+         graph.premises(belief).empty() && graph.standing(belief) == graph::Standing::kOpen;
 }
 
 bool IsUntestedExpectation(const State& state, Node belief) {
-  return state.graph().kind(belief) == graph::Kind::kExpectation && state.graph().standing(belief) &&
-         !state.tested(belief);
+  return state.graph().kind(belief) == graph::Kind::kExpectation &&
+         TrialOf(state, belief).outcome == v1::ATTEMPT_OUTCOME_PENDING;
 }
 
 // The graph's ranking of the beliefs that bear a load, followed by those that are suspect though they bear none.
@@ -74,16 +82,17 @@ class WeakPoints {
  private:
   WeakPoints(const State& state, std::vector<graph::WeakPoint> ranked) : state_(state), points_(std::move(ranked)) {
     const graph::Graph& graph = state.graph();
+    std::erase_if(points_, [&](const graph::WeakPoint& point) { return IsSettled(state, point.node); });
     std::vector<Node> outdated;
     std::vector<bool> to_add(graph.size());
     for (Node belief = 0; belief < graph.size(); ++belief) {
       to_add[belief] = IsLoneInference(graph, belief) || IsUntestedExpectation(state, belief);
-      if (graph.kind(belief) == graph::Kind::kObservation && graph.standing(belief) && state.outdated_by(belief)) {
+      if (graph.kind(belief) == graph::Kind::kObservation && graph.stands(belief) && state.outdated_by(belief)) {
         outdated.push_back(belief);
       }
     }
     on_outdated_ = graph::RestingOn(graph, outdated);
-    for (const graph::Resting& resting : on_outdated_) to_add[resting.node] = true;
+    for (const graph::Resting& resting : on_outdated_) to_add[resting.node] = !IsSettled(state, resting.node);
     for (const graph::WeakPoint& point : points_) to_add[point.node] = false;
     for (Node belief = 0; belief < graph.size(); ++belief) {
       if (to_add[belief]) points_.push_back({.node = belief});
@@ -95,15 +104,31 @@ class WeakPoints {
   std::vector<graph::Resting> on_outdated_;
 };
 
-// Latest first.
-void BriefOnExpectations(const State& state, v1::GetSessionStatusResponse* response) {
-  uint32_t total = 0;
-  for (auto belief = static_cast<Node>(state.size()); belief-- > 0;) {
-    if (IsUntestedExpectation(state, belief) && total++ < kBriefingListSize) {
-      ViewSummary(state, belief, response->add_untested_expectations());
-    }
+void ListProgress(const State& state, const Progress& progress, v1::GetSessionStatusResponse* response) {
+  const Narrator narrator(state, Narrator::Plain(kQuotedBytes));
+  const auto latest = [](std::span<const Node> beliefs, size_t most) {
+    return beliefs.last(std::min(beliefs.size(), most));
+  };
+  for (const Node belief : latest(progress.ruled_out, kProgressListSize)) {
+    ViewTested(state, belief, narrator.Sentence(belief), response->add_ruled_out());
   }
-  response->set_total_untested_expectations(total);
+  std::vector<Node> attempts = progress.attempts;
+  if (progress.fix && TrialOf(state, *progress.fix).outcome != v1::ATTEMPT_OUTCOME_UNSPECIFIED) {
+    attempts.insert(std::ranges::upper_bound(attempts, *progress.fix), *progress.fix);
+  }
+  for (const Node belief : latest(attempts, kProgressListSize)) {
+    ViewTested(state, belief, narrator.Sentence(belief), response->add_attempts());
+  }
+  for (const Node belief : latest(progress.hypotheses, kProgressListSize))
+    ViewSummary(state, belief, response->add_open_hypotheses());
+  for (const Node belief : std::views::reverse(latest(progress.expectations, kBriefingListSize))) {
+    ViewSummary(state, belief, response->add_untested_expectations());
+  }
+  response->set_total_ruled_out(progress.ruled_out.size());
+  response->set_total_attempts(attempts.size());
+  response->set_total_open_hypotheses(progress.hypotheses.size());
+  response->set_total_untested_expectations(progress.expectations.size());
+  response->set_next_step(NextStep(state, progress, narrator));
 }
 
 }  // namespace
@@ -122,9 +147,13 @@ absl::Status ListWeakPoints(const State& state, const v1::ListWeakPointsRequest&
 
 absl::Status GetSessionStatus(const State& state, const v1::GetSessionStatusRequest& request, const Call& call,
                               v1::GetSessionStatusResponse* response) {
+  const uint32_t max_tokens = ClampCount(request.max_tokens(), kUsualTokens, kMostTokens);
+  if (max_tokens < kLeastTokens) return InvalidField("max_tokens", fmt::format("must be at least {}", kLeastTokens));
+  const std::string& author = call.author.empty() ? request.author() : call.author;
   ViewSession(state, response->mutable_session());
+  state.overview().View(response->mutable_session());
   ViewSettings(state.settings(), response->mutable_settings());
-  Verdict verdict = VerdictFor(state, call.author.empty() ? request.author() : call.author);
+  Verdict verdict = VerdictFor(state, author);
   response->set_verdict(verdict.verdict);
   response->set_verdict_reason(std::move(verdict.reason));
   response->set_total_beliefs(state.size());
@@ -141,7 +170,11 @@ absl::Status GetSessionStatus(const State& state, const v1::GetSessionStatusRequ
   for (size_t i = 0; i < std::min<size_t>(points.size(), kBriefingListSize); ++i) {
     points.View(i, response->add_weak_points());
   }
-  BriefOnExpectations(state, response);
+
+  FORGE_ASSIGN_OR_RETURN(const Progress progress, Progress::Of(state, call));
+  ListProgress(state, progress, response);
+  response->set_briefing(WriteBriefing(state, progress, author, max_tokens));
+  if (request.report()) response->set_report(WriteReport(state, progress));
 
   for (const v1::Event& event : state.recent_events()) {
     v1::Event& view = *response->add_recent_events() = event;

@@ -10,6 +10,7 @@
 #include "server/graph/trace.h"
 #include "server/session/queries.h"
 #include "server/session/query_support.h"
+#include "server/session/ranked_page.h"
 #include "server/session/state.h"
 #include "server/session/text.h"
 #include "server/session/views.h"
@@ -18,6 +19,7 @@ namespace forge::session::query {
 namespace {
 
 constexpr size_t kDependentsShown = 50;
+constexpr size_t kBeliefsPerCallCheck = 1024;
 
 Cursor OldestFirst(Node belief) { return {.first = belief}; }
 Cursor LatestFirst(Node belief) { return {.first = graph::kNoNode - belief}; }
@@ -38,7 +40,7 @@ absl::Status CheckEnums(const v1::ListBeliefsRequest& request) {
   if (!v1::BeliefOrder_IsValid(request.order())) return InvalidField("order", "is not a known order");
   for (const int kind : request.kinds()) {
     if (kind == 0 || !v1::BeliefKind_IsValid(kind)) {
-      return InvalidField("kinds", "must be observation, inference, assumption, action or expectation");
+      return InvalidField("kinds", "must be observation, inference, assumption, hypothesis, action or expectation");
     }
   }
   for (const int state : request.states()) {
@@ -97,7 +99,7 @@ std::optional<std::vector<NameUse>> CollectNames(const State& state, const v1::L
   graph::Watchdog watchdog(cancelled);
   for (auto belief = static_cast<Node>(state.size()); belief-- > 0;) {
     if (watchdog.Expired()) return std::nullopt;
-    if (!state.graph().standing(belief)) continue;
+    if (!state.graph().stands(belief)) continue;
     if (!request.include_read() && state.beliefs()[belief].details().claims.empty()) continue;
     for (claims::Mention& mention : claims::Mentions(state.detector().reading(belief))) {
       std::string key = absl::AsciiStrToLower(mention.name);
@@ -168,16 +170,25 @@ absl::Status ListBeliefs(const State& state, const v1::ListBeliefsRequest& reque
                       filter.admits_all() ? graph.size() : admitted.size(), at, place, response);
 }
 
-absl::Status SearchBeliefs(const State& state, const v1::SearchBeliefsRequest& request, const Call& /*call*/,
+absl::Status SearchBeliefs(const State& state, const v1::SearchBeliefsRequest& request, const Call& call,
                            v1::SearchBeliefsResponse* response) {
-  if (!IsUtf8(request.query())) return InvalidField("query", "is not valid UTF-8");
-  const std::vector<std::string> words = claims::ContentWords(request.query(), state.vocabulary());
-  if (words.empty())
-    return InvalidField("query", "has no word to search for; give a name or a term, such as \"cache\"");
-  const std::vector<Node> found = state.detector().Search(words);
-  const auto at = [&](size_t i) { return found[found.size() - 1 - i]; };
-  const auto place = [&](size_t i) { return LatestFirst(at(i)); };
-  return ServeBeliefs(state, "search", request, found.size(), at, place, response);
+  FORGE_ASSIGN_OR_RETURN(const RankedPage ranked, RankedPage::For(request, state.vocabulary()));
+  search::TextIndex& index = state.search_index();
+  while (index.size() < state.size()) {
+    if (index.size() % kBeliefsPerCallCheck == 0) FORGE_RETURN_IF_ERROR(call.Check());
+    index.Add(claims::KeywordsOf(state.statement(index.size()), state.vocabulary()));
+  }
+  const uint32_t end = ranked.End(index.size());
+  std::vector<search::Match> matches = index.Find(ranked.query(), end, [](uint32_t) { return true; }, end);
+  Page page(request.page_size());
+  for (const search::Match& match : ranked.Select(matches, std::identity())) {
+    if (page.full()) break;
+    v1::Belief* view = response->add_beliefs();
+    ViewBelief(state, match.text, view);
+    page.Count(*view);
+  }
+  ranked.Finish(matches.size(), end, response);
+  return absl::OkStatus();
 }
 
 absl::Status TraceBelief(const State& state, const v1::TraceBeliefRequest& request, const Call& call,

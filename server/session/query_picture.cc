@@ -13,6 +13,8 @@
 #include "server/render/selection.h"
 #include "server/session/queries.h"
 #include "server/session/query_support.h"
+#include "server/session/sentences.h"
+#include "server/session/standings.h"
 #include "server/session/state.h"
 
 namespace forge::session::query {
@@ -27,11 +29,6 @@ constexpr size_t kWeakPointsMarked = 3;
 // In the order of detect::Severity.
 constexpr std::array<std::string_view, 4> kSeverities = {"Low", "Medium", "High", "Critical"};
 
-std::optional<Node> FirstSuspect(const State& state, const detect::Finding& finding) {
-  const detect::Diagnosis diagnosis = state.detector().Diagnose(finding.beliefs, finding.pattern);
-  return diagnosis.suspects.empty() ? std::nullopt : std::optional(diagnosis.suspects.front().belief);
-}
-
 // What a picture that must be cut keeps first: the worst contradictions, in up to half of it, then the weak points.
 std::vector<Node> Important(const State& state, std::span<const Node> weak_points, size_t limit) {
   std::vector<Node> important;
@@ -39,7 +36,7 @@ std::vector<Node> Important(const State& state, std::span<const Node> weak_point
     if (2 * important.size() >= limit) break;
     const detect::Finding& finding = state.contradictions()[number].finding;
     important.insert(important.end(), finding.beliefs.begin(), finding.beliefs.end());
-    if (const std::optional<Node> suspect = FirstSuspect(state, finding)) important.push_back(*suspect);
+    if (const std::optional<Node> suspect = FirstOpenSuspect(state, number)) important.push_back(*suspect);
   }
   important.insert(important.end(), weak_points.begin(), weak_points.end());
   return important;
@@ -69,7 +66,9 @@ class Composer {
                        .depth = graph.depth(belief),
                        .retracted = graph.retracted(belief),
                        .collapsed = graph.collapsed(belief),
-                       .outdated = state_.outdated_by(belief).has_value()});
+                       .outdated = state_.outdated_by(belief).has_value(),
+                       .standing = static_cast<graph::Standing>(StandingOf(state_, belief)),
+                       .outcome = OutcomeName(TrialOf(state_, belief).outcome)});
     }
     return boxes;
   }
@@ -99,7 +98,7 @@ class Composer {
       }
       if (members.empty()) continue;
       conflicts.push_back({ContradictionId(number), std::string(kSeverities[static_cast<size_t>(severity) - 1]),
-                           finding.description, std::move(members), BoxOf(FirstSuspect(state_, finding))});
+                           finding.description, std::move(members), BoxOf(FirstOpenSuspect(state_, number))});
     }
     return conflicts;
   }
@@ -142,7 +141,11 @@ absl::Status RenderGraph(const State& state, const v1::RenderGraphRequest& reque
   const auto rank = [&](const graph::Cancelled& cancelled) { return graph::RankWeakPoints(state.graph(), cancelled); };
   FORGE_ASSIGN_OR_RETURN(const std::vector<graph::WeakPoint> ranked, WhileWanted(call, rank));
   std::vector<Node> weak_points;
-  for (size_t i = 0; i < std::min(ranked.size(), kWeakPointsMarked); ++i) weak_points.push_back(ranked[i].node);
+  // Once a session is solved, there is nothing to check first.
+  const bool solved = state.overview().state() == v1::SESSION_STATE_SOLVED;
+  for (size_t i = 0; !solved && i < ranked.size() && weak_points.size() < kWeakPointsMarked; ++i) {
+    if (!IsSettled(state, ranked[i].node)) weak_points.push_back(ranked[i].node);
+  }
 
   const render::Selection selection =
       focus ? render::Neighbourhood(state.graph(), {&*focus, 1}, radius, limit)

@@ -42,7 +42,7 @@ absl::Status Replay::Apply(const log::Record& record) {
 
 absl::Status Replay::Finish() {
   if (state_.mutable_graph().FinishLoad()) return absl::OkStatus();
-  return Error(v1::ERROR_REASON_DAMAGED_DATA, "its beliefs depend on one another in a cycle");
+  return Error(v1::ERROR_REASON_DAMAGED_DATA, "its beliefs depend on one another, or settle one another, in a cycle");
 }
 
 }  // namespace forge::session

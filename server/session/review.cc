@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "server/graph/traversal.h"
+#include "server/graph/evidence.h"
 #include "server/session/errors.h"
+#include "server/session/standings.h"
 #include "server/session/text.h"
 #include "server/session/views.h"
 
@@ -15,6 +16,8 @@ namespace {
 
 constexpr size_t kContradictionsPerBelief = 3;
 constexpr size_t kExaminationsPerCallCheck = 256;
+constexpr size_t kMostSuspecting = 4096;
+constexpr std::string_view kUnfounded = "its beliefs no longer conflict";
 
 bool IsNoise(const detect::Finding& finding) { return finding.severity == detect::Severity::kLow; }
 bool IsMismatch(const detect::Finding& finding) {
@@ -28,19 +31,35 @@ void FillHeading(const State& state, Case number, const detect::Finding& finding
   heading->set_description(finding.description);
 }
 
-// The authors who should hear that `retractor` has retracted the belief.
-absl::btree_set<std::string_view> AffectedAuthors(const State& state, Node belief, std::string_view retractor) {
-  absl::btree_set<std::string_view> authors;
-  if (state.author(belief) != retractor) authors.insert(state.author(belief));
-  graph::Walk walk(state.graph(), belief, graph::Direction::kDependents);
-  while (!walk.done() && authors.size() < state.author_count()) {
-    walk.Step([&](Node dependent) {
-      if (state.graph().retracted(dependent)) return false;
-      authors.insert(state.author(dependent));
-      return true;
-    });
+// "b1 was retracted"
+std::string Fall(const State& state, Node belief) {
+  const std::vector<Node> against =
+      state.graph().retracted(belief) ? std::vector<Node>() : EvidenceAgainst(state, belief);
+  if (against.empty()) return fmt::format("{} was retracted", state.id(belief));
+  return fmt::format("{} was refuted by {}", state.id(belief), state.id(against.front()));
+}
+
+std::optional<Node> HypothesisIn(const State& state, const detect::Finding& finding) {
+  const auto found = std::ranges::find(finding.beliefs, graph::Kind::kHypothesis,
+                                       [&](Node member) { return state.graph().kind(member); });
+  return found == finding.beliefs.end() ? std::nullopt : std::optional(*found);
+}
+
+// The open contradictions that can suspect a belief: those of it, and of the nearest beliefs that rest on it.
+absl::btree_set<Case> OpenAbove(const State& state, Node belief) {
+  absl::btree_set<Case> cases;
+  if (state.contradictions().open().empty()) return cases;
+  std::vector<Node> reached = {belief};
+  absl::flat_hash_set<Node> seen;
+  for (size_t next = 0; next < reached.size(); ++next) {
+    const std::span<const Case> open = state.contradictions().OpenInvolving(reached[next]);
+    cases.insert(open.begin(), open.end());
+    for (const Node dependent : state.graph().dependents(reached[next])) {
+      if (reached.size() == kMostSuspecting) break;
+      if (seen.insert(dependent).second) reached.push_back(dependent);
+    }
   }
-  return authors;
+  return cases;
 }
 
 }  // namespace
@@ -51,7 +70,7 @@ uint32_t ApplyCap(const State& state, Node belief, detect::Examination& examinat
   size_t noise = 0;
   for (const Case number : state.contradictions().OwnedBy(belief)) {
     const Contradiction& held = state.contradictions()[number];
-    if (held.report) continue;
+    if (held.report || held.refuted) continue;
     open += held.open() ? 1 : 0;
     noise += IsNoise(held.finding) ? 1 : 0;
   }
@@ -81,7 +100,8 @@ Review::Review(Commit& commit) : commit_(commit), state_(commit.state()), examin
 
 // What turns on a belief may differ before and after the change, so it is asked both here and in Settle().
 void Review::Amend(Node belief, log::Change change) {
-  if (belief < examined_ && amended_.insert(belief).second) QueueDownstream(belief);
+  if (amended_.insert(belief).second) QueueDownstream(belief);
+  stale_ = true;
   commit_.Apply(std::move(change));
 }
 
@@ -98,7 +118,7 @@ void Review::Relink(Node from, Node to, log::Change change) {
 }
 
 void Review::Retract(Node belief, const std::string& reason, const std::string& replaced_by) {
-  for (const Case number : state_.contradictions().OpenInvolving(belief)) RecordDiagnosis(number);
+  PrepareForFall(belief);
   log::Change change;
   log::BeliefRetracted* retraction = change.mutable_belief_retracted();
   retraction->set_belief_id(state_.beliefs()[belief].id);
@@ -121,12 +141,75 @@ void Review::Restore(Node belief, const std::string& reason) {
   Amend(belief, std::move(change));
 }
 
+void Review::AddEvidence(Node target, graph::Evidence evidence, const std::string& reason) {
+  if (std::ranges::count(state_.graph().evidence(target), evidence) > 0) return;
+  if (!evidence.refutes) return ChangeEvidence(target, evidence, reason);
+  v1::Report report;
+  report.set_author(commit_.author());
+  Refute(target, evidence.belief, state_.detector().Classify({target, evidence.belief}, ""), report, reason);
+}
+
+void Review::ClearEvidence(Node target, const std::string& reason) {
+  if (!state_.graph().evidence(target).empty()) ChangeEvidence(target, std::nullopt, reason);
+}
+
+void Review::Refute(Node target, Node evidence, const detect::Finding& finding, const std::optional<v1::Report>& report,
+                    const std::string& reason) {
+  PrepareForFall(target);
+  if (!state_.contradictions().Find(finding.beliefs)) {
+    // If the rules see the conflict too, then undoing the refutation brings it back as an alarm.
+    const bool dormant =
+        !HypothesisIn(state_, finding) && state_.detector().StillConflict(finding.beliefs, TopUpBudget());
+    Resolve(Open(finding, report, target), fmt::format("{} was refuted by {}", state_.id(target), state_.id(evidence)),
+            dormant);
+  }
+  ChangeEvidence(target, graph::Evidence{evidence, true}, reason);
+}
+
+void Review::NoteReverts(Node belief) {
+  for (const Node undone : state_.beliefs()[belief].details().reverts) {
+    for (const Case number : state_.contradictions().OpenInvolving(undone)) RecordDiagnosis(number);
+    amended_.insert(undone);
+    stale_ = true;
+  }
+}
+
+// A belief that has fallen is no suspect, so this is the last chance to see where it was one.
+void Review::PrepareForFall(Node belief) {
+  for (const Case number : OpenAbove(state_, belief)) {
+    const detect::Finding& finding = state_.contradictions()[number].finding;
+    const bool member = std::ranges::binary_search(finding.beliefs, belief);
+    if (!member && state_.detector().Diagnose(finding.beliefs, finding.pattern).suspects.front().belief != belief)
+      continue;
+    RecordDiagnosis(number);
+    if (!member) blamed_.emplace_back(number, belief);
+  }
+}
+
+void Review::ChangeEvidence(Node target, std::optional<graph::Evidence> evidence, const std::string& reason) {
+  log::Change change;
+  log::EvidenceChanged* changed = change.mutable_evidence_changed();
+  changed->set_belief_id(state_.beliefs()[target].id);
+  if (evidence) {
+    changed->set_evidence_id(state_.beliefs()[evidence->belief].id);
+    changed->set_refutes(evidence->refutes);
+  }
+  changed->set_reason(reason);
+  Amend(target, std::move(change));
+}
+
 void Review::Settle() {
+  stale_ = true;
+  Drain();
+}
+
+void Review::FollowChanges() {
+  stale_ = false;
   const double threshold = state_.settings().threshold;
   for (const graph::Change& move : commit_.Propagate()) {
     const bool crossed =
         graph::AtLeast(move.old_confidence, threshold) != graph::AtLeast(move.new_confidence, threshold);
-    if (move.node < examined_ && (crossed || move.was_collapsed != move.collapsed)) amended_.insert(move.node);
+    if (crossed || move.overturned || move.was_collapsed != move.collapsed) amended_.insert(move.node);
   }
 
   const Ledger& ledger = state_.contradictions();
@@ -136,11 +219,12 @@ void Review::Settle() {
     QueueDownstream(belief);
     gather(ledger.Involving(belief));
     gather(ledger.ResolvedWith(belief));
+    for (const Node undone : state_.beliefs()[belief].details().reverts) gather(ledger.Involving(undone));
   }
   amended_.clear();
   for (const Node belief : queue_) gather(ledger.OwnedBy(belief));
   for (const Case number : cases) Reconsider(number);
-  Drain();
+  for (const auto& [number, suspect] : std::exchange(blamed_, {})) ResolveByFall(number, suspect);
 }
 
 absl::Status Review::SettleAll() {
@@ -164,14 +248,18 @@ std::optional<std::string> Review::MissingGrounds(Case number) {
   const Contradiction& contradiction = state_.contradictions()[number];
   const graph::Graph& graph = state_.graph();
   const std::vector<Node>& members = contradiction.finding.beliefs;
-  // A retraction is named first, being the cause of whatever else befell the members.
+  // A retraction or a refutation is named first, being the cause of whatever else befell the members.
   for (const Node member : members) {
-    if (graph.retracted(member)) return fmt::format("{} was retracted", state_.id(member));
+    if (!graph.stands(member) && !graph.collapsed(member)) return Fall(state_, member);
   }
   for (const Node member : members) {
     if (const std::optional<Node> cause = graph.collapsed_by(member)) {
-      return fmt::format("{} collapsed when {} was retracted", state_.id(member), state_.id(*cause));
+      return fmt::format("{} collapsed when {}", state_.id(member), Fall(state_, *cause));
     }
+    if (const std::optional<Node> undoing = state_.reverted_by(member)) {
+      return fmt::format("{} was reverted by {}", state_.id(member), state_.id(*undoing));
+    }
+    if (graph.kind(member) == graph::Kind::kHypothesis) return fmt::format("{} is a hypothesis", state_.id(member));
     if (!state_.firm(member)) {
       return fmt::format("{} is at {:.4g}, below the threshold of {:g}", state_.id(member), graph.confidence(member),
                          state_.settings().threshold);
@@ -180,11 +268,12 @@ std::optional<std::string> Review::MissingGrounds(Case number) {
   if (contradiction.report) return std::nullopt;
   if (state_.settings().disabled[static_cast<size_t>(contradiction.finding.pattern)])
     return "its pattern is switched off";
-  if (!state_.detector().StillConflict(members, TopUpBudget())) return "its beliefs no longer conflict";
+  if (!state_.detector().StillConflict(members, TopUpBudget())) return std::string(kUnfounded);
   return std::nullopt;
 }
 
-Case Review::Open(const detect::Finding& finding, const std::optional<v1::Report>& report) {
+Case Review::Open(const detect::Finding& finding, const std::optional<v1::Report>& report,
+                  std::optional<Node> refuted) {
   const Case number = state_.contradictions().size();
   log::Change change;
   log::ContradictionOpened* opened = change.mutable_contradiction_opened();
@@ -193,13 +282,15 @@ Case Review::Open(const detect::Finding& finding, const std::optional<v1::Report
   opened->mutable_explanation()->Add(finding.explanation.begin(), finding.explanation.end());
   opened->set_heuristic(finding.heuristic);
   if (report) *opened->mutable_report() = *report;
+  if (refuted) opened->set_refuted_id(state_.beliefs()[*refuted].id);
   commit_.Apply(std::move(change));
 
   RecordDiagnosis(number);
   if (IsNoise(finding)) {
     Resolve(number, "noise: the values are under 1% apart", /*dormant=*/false);
-  } else {
+  } else if (!refuted) {
     QueueMenders(number);
+    ResolveIfExplained(number);
   }
   return number;
 }
@@ -225,7 +316,7 @@ void Review::SetStatus(Case number, log::StatusChanged change) {
 
 // Queues the belief and those that turn on it, as far as they lie from `from` on and have been examined before.
 void Review::QueueDownstream(Node belief, Node from) {
-  if (from >= examined_) return;
+  if (from >= examined_ || belief >= examined_) return;
   if (belief >= from) queue_.insert(belief);
   for (const Node later : state_.detector().Downstream(belief)) {
     if (later >= from && later < examined_) queue_.insert(later);
@@ -245,11 +336,11 @@ void Review::Reconsider(Case number) {
     if (std::optional<std::string> missing = MissingGrounds(number)) Resolve(number, *std::move(missing), true);
     return;
   }
-  const Standing& standing = contradiction.standing;
-  if (standing.retracted && state_.graph().retracted(*standing.retracted)) return;
+  const Disposition& disposition = contradiction.disposition;
+  if (disposition.retracted && !state_.graph().stands(*disposition.retracted)) return;
   const bool member_restored = restored_ && std::ranges::binary_search(contradiction.finding.beliefs, *restored_);
-  const bool resolved_by_author = standing.by_author && standing.status == v1::CONTRADICTION_STATUS_RESOLVED;
-  const bool may_reopen = standing.dormant || (member_restored && resolved_by_author);
+  const bool resolved_by_author = disposition.by_author && disposition.status == v1::CONTRADICTION_STATUS_RESOLVED;
+  const bool may_reopen = disposition.dormant || (member_restored && resolved_by_author);
   if (!may_reopen || MissingGrounds(number)) return;
 
   log::StatusChanged change;
@@ -259,18 +350,47 @@ void Review::Reconsider(Case number) {
   QueueMenders(number);
 }
 
+// A failure needs no alarm if its action has been undone, or if the same observation refutes the idea behind it.
+void Review::ResolveIfExplained(Case number) {
+  const Contradiction& contradiction = state_.contradictions()[number];
+  for (const Node member : contradiction.finding.beliefs) {
+    if (state_.reverted_by(member)) return Reconsider(number);
+  }
+  if (!IsMismatch(contradiction.finding)) return;
+  for (const Node idea : state_.graph().targets(contradiction.owner())) {
+    const bool refutes =
+        std::ranges::count(state_.graph().evidence(idea), graph::Evidence{contradiction.owner(), true}) > 0;
+    if (refutes && state_.graph().kind(idea) != graph::Kind::kObservation && OpenAbove(state_, idea).contains(number)) {
+      return ResolveByFall(number, idea);
+    }
+  }
+}
+
+void Review::ResolveByFall(Case number, Node suspect) {
+  if (!state_.contradictions()[number].open() || state_.graph().stands(suspect)) return;
+  log::StatusChanged change;
+  change.set_status(v1::CONTRADICTION_STATUS_RESOLVED);
+  change.set_reason("its suspect " + Fall(state_, suspect));
+  change.set_dormant(true);
+  change.set_retracted_id(state_.beliefs()[suspect].id);
+  SetStatus(number, std::move(change));
+}
+
 void Review::Resolve(Case number, std::string reason, bool dormant) {
   log::StatusChanged change;
   change.set_status(v1::CONTRADICTION_STATUS_RESOLVED);
+  change.set_unfounded(reason == kUnfounded);
   change.set_reason(std::move(reason));
   change.set_dormant(dormant);
   SetStatus(number, std::move(change));
 }
 
 // It ends, because only opening or closing a contradiction adds to the queue, and an examination does each at most
-// once for any set of beliefs.
+// once for any set of beliefs. A refutation that it makes comes with a contradiction, so the same holds of those.
 void Review::Drain() {
-  while (!queue_.empty()) {
+  while (stale_ || !queue_.empty()) {
+    if (stale_) FollowChanges();
+    if (queue_.empty()) continue;
     const Node belief = *queue_.begin();
     queue_.erase(queue_.begin());
     Examine(belief, nullptr);
@@ -278,7 +398,7 @@ void Review::Drain() {
 }
 
 void Review::Examine(Node belief, v1::Analysis* analysis) {
-  const bool standing = state_.graph().standing(belief);
+  const bool standing = state_.graph().stands(belief);
   if (!standing && analysis == nullptr) return;
   const detect::Detail detail = analysis != nullptr ? detect::Detail::kForReply : detect::Detail::kFindingsOnly;
   detect::Examination examination = state_.detector().Examine(belief, detail, TopUpBudget());
@@ -287,7 +407,15 @@ void Review::Examine(Node belief, v1::Analysis* analysis) {
   if (!standing) return;
 
   RecordMarks(belief, examination);
-  for (const detect::Finding& finding : examination.findings) Open(finding, std::nullopt);
+  for (const detect::Finding& finding : examination.findings) {
+    const std::optional<Node> hypothesis = HypothesisIn(state_, finding);
+    if (!hypothesis) {
+      Open(finding, std::nullopt);
+      continue;
+    }
+    const graph::Arc arc{*hypothesis, finding.beliefs[finding.beliefs.front() == *hypothesis ? 1 : 0]};
+    if (graph::FindCircularEvidence(state_.graph(), {&arc, 1}).empty()) Refute(arc.from, arc.to, finding, std::nullopt);
+  }
   if (state_.firm(belief)) ResolveMended(belief, examination);
 }
 
@@ -302,8 +430,12 @@ void Review::RecordMarks(Node belief, const detect::Examination& examination) {
     commit_.Apply(std::move(change));
   }
   for (const Node expectation : examination.tested) {
-    if (std::ranges::binary_search(beliefs[expectation].details().tested_by, belief)) continue;
+    const bool met = std::ranges::count(examination.met, expectation) > 0;
+    const std::vector<TestMark>& marks = beliefs[expectation].details().tested_by;
+    const auto mark = std::ranges::lower_bound(marks, belief, {}, &TestMark::observation);
+    if (mark != marks.end() && mark->observation == belief && mark->met == met) continue;
     log::Change change;
+    change.mutable_expectation_tested()->set_met(met);
     change.mutable_expectation_tested()->set_belief_id(beliefs[expectation].id);
     change.mutable_expectation_tested()->set_observation_id(beliefs[belief].id);
     commit_.Apply(std::move(change));
@@ -312,7 +444,7 @@ void Review::RecordMarks(Node belief, const detect::Examination& examination) {
 
 void Review::ResolveMended(Node observation, const detect::Examination& examination) {
   const Ledger& ledger = state_.contradictions();
-  for (const Node met : examination.met) {
+  for (const Node met : examination.holding) {
     const std::span<const Case> open = ledger.OpenInvolving(met);
     for (const Case number : std::vector(open.begin(), open.end())) {
       const Contradiction& failure = ledger[number];

@@ -34,6 +34,14 @@ class Review {
   void Relink(Node from, Node to, log::Change change);
   void Retract(Node belief, const std::string& reason, const std::string& replaced_by = {});
   void Restore(Node belief, const std::string& reason);
+  // Takes a caller's word that one belief refutes or confirms another. evidence.h has the checks that come first.
+  void AddEvidence(Node target, graph::Evidence evidence, const std::string& reason = {});
+  void ClearEvidence(Node target, const std::string& reason);
+  // Has `evidence` refute `target`, and keeps the finding as a resolved contradiction unless its beliefs have one.
+  void Refute(Node target, Node evidence, const detect::Finding& finding, const std::optional<v1::Report>& report,
+              const std::string& reason = {});
+  // Call it when this belief has just been added, for the actions that it undoes.
+  void NoteReverts(Node belief);
 
   // Propagates confidence, then resolves, reopens and opens what follows from the changes so far.
   void Settle();
@@ -46,16 +54,22 @@ class Review {
   // Why the contradiction could not be open as things stand, or nothing if it could.
   std::optional<std::string> MissingGrounds(Case number);
 
-  Case Open(const detect::Finding& finding, const std::optional<v1::Report>& report);
+  Case Open(const detect::Finding& finding, const std::optional<v1::Report>& report,
+            std::optional<Node> refuted = std::nullopt);
   // Keeps the present suspects, for when the contradiction is closed. Do it before retracting one of them.
   void RecordDiagnosis(Case number);
   // The change's heading is filled in here.
   void SetStatus(Case number, log::StatusChanged change);
 
  private:
+  void PrepareForFall(Node belief);
+  void ChangeEvidence(Node target, std::optional<graph::Evidence> evidence, const std::string& reason);
+  void FollowChanges();
   void QueueDownstream(Node belief, Node from = 0);
   void QueueMenders(Case number);
   void Reconsider(Case number);
+  void ResolveIfExplained(Case number);
+  void ResolveByFall(Case number, Node suspect);
   void Resolve(Case number, std::string reason, bool dormant);
   void Drain();
   void Examine(Node belief, v1::Analysis* analysis);
@@ -68,6 +82,8 @@ class Review {
   Node examined_;  // The beliefs from here on await their first examination.
   detect::Budget budget_ = detect::Budget::For(0);
   absl::flat_hash_set<Node> amended_;
+  bool stale_ = false;                         // There are changes that FollowChanges() has yet to see.
+  std::vector<std::pair<Case, Node>> blamed_;  // Open contradictions whose first suspect has just fallen.
   std::optional<Node> restored_;
   absl::btree_set<Node> queue_;  // To be examined again.
 };

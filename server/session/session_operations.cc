@@ -5,11 +5,14 @@
 #include <utility>
 
 #include "server/claims/packing.h"
+#include "server/session/announce.h"
 #include "server/session/draft.h"
 #include "server/session/errors.h"
 #include "server/session/operations.h"
 #include "server/session/paging.h"
 #include "server/session/review.h"
+#include "server/session/sentences.h"
+#include "server/session/standings.h"
 #include "server/session/text.h"
 #include "server/session/validate.h"
 #include "server/session/views.h"
@@ -19,6 +22,7 @@ namespace {
 
 constexpr std::string_view kCheckpointList = "checkpoints";
 constexpr size_t kReadingsPerCallCheck = 256;
+constexpr size_t kConclusionBytes = 400;
 
 absl::Status SwitchPatterns(const google::protobuf::RepeatedField<int>& patterns, std::string_view field, bool off,
                             detect::Settings& settings) {
@@ -34,6 +38,8 @@ absl::Status SwitchPatterns(const google::protobuf::RepeatedField<int>& patterns
 absl::StatusOr<detect::Settings> Amended(detect::Settings settings, const v1::UpdateSettingsRequest& request) {
   FORGE_RETURN_IF_ERROR(CheckFraction(request.threshold(), "threshold"));
   if (request.has_threshold()) settings.threshold = request.threshold();
+  FORGE_RETURN_IF_ERROR(CheckFraction(request.noise(), "noise"));
+  if (request.has_noise()) settings.noise = request.noise();
   if (request.has_max_to_rms_ratio()) settings.max_to_rms_ratio = request.max_to_rms_ratio();
   if (!std::isfinite(settings.max_to_rms_ratio) || settings.max_to_rms_ratio < 1) {
     return InvalidField("max_to_rms_ratio",
@@ -48,7 +54,85 @@ absl::StatusOr<detect::Settings> Amended(detect::Settings settings, const v1::Up
   return settings;
 }
 
+absl::StatusOr<v1::Conclusion> ConclusionFrom(const State& state, const v1::UpdateInvestigationRequest& request) {
+  const auto standing = [&](const std::string& id, std::string_view role) -> absl::StatusOr<Node> {
+    const std::string field = fmt::format("{}_id", role);
+    FORGE_ASSIGN_OR_RETURN(const Node belief, state.RequireBelief(id, field));
+    if (state.graph().stands(belief)) return belief;
+    return Error(v1::ERROR_REASON_WRONG_STATE,
+                 fmt::format("{}, so it cannot be the {}; name a belief that stands",
+                             Narrator(state, Narrator::Plain(80)).Sentence(belief), role),
+                 field);
+  };
+  v1::Conclusion conclusion;
+  FORGE_ASSIGN_OR_RETURN(const Node cause, standing(request.cause_id(), "cause"));
+  conclusion.set_cause_id(request.cause_id());
+  conclusion.set_cause(Shorten(state.statement(cause), kConclusionBytes));
+  if (!request.fix_id().empty()) {
+    FORGE_ASSIGN_OR_RETURN(const Node fix, standing(request.fix_id(), "fix"));
+    conclusion.set_fix_id(request.fix_id());
+    conclusion.set_fix(Shorten(state.statement(fix), kConclusionBytes));
+  }
+  conclusion.set_remaining(request.remaining());
+  return conclusion;
+}
+
+// A conclusion is the caller's to draw, so what speaks against it is only mentioned.
+void AdviseOnConclusion(Commit& commit, const v1::Conclusion& conclusion) {
+  const State& state = commit.state();
+  const Node cause = *state.cause();
+  if (state.graph().kind(cause) == graph::Kind::kHypothesis && StandingOf(state, cause) == v1::STANDING_OPEN) {
+    commit.Advise(fmt::format("Nothing confirms the cause {} yet; settle it with its evidence.", state.id(cause)));
+  }
+  if (const std::optional<Node> fix = state.beliefs().Find(conclusion.fix_id())) {
+    const v1::AttemptOutcome outcome = TrialOf(state, *fix).outcome;
+    if (outcome != v1::ATTEMPT_OUTCOME_UNSPECIFIED && outcome != v1::ATTEMPT_OUTCOME_WORKED) {
+      commit.Advise(fmt::format("The fix {}.", Narrator(state, Narrator::Plain(80)).Sentence(*fix)));
+    }
+  }
+  constexpr size_t kMostNamed = 8;
+  std::vector<std::string_view> open;
+  for (Node belief = state.size(); belief-- > 0 && open.size() < kMostNamed;) {
+    if (state.graph().kind(belief) == graph::Kind::kHypothesis && belief != cause && state.graph().stands(belief) &&
+        !IsSettled(state, belief)) {
+      open.insert(open.begin(), state.id(belief));
+    }
+  }
+  if (!open.empty())
+    commit.Advise(fmt::format("Still open: {}. Settle any that you have disproved.", fmt::join(open, ", ")));
+}
+
 }  // namespace
+
+absl::Status UpdateInvestigation(Commit& commit, const v1::UpdateInvestigationRequest& request,
+                                 v1::UpdateInvestigationResponse* response) {
+  const State& state = commit.state();
+  const bool concludes = !request.cause_id().empty() || !request.fix_id().empty() || !request.remaining().empty();
+  const bool sets_goal = !request.goal().empty() || !concludes;
+  FORGE_RETURN_IF_ERROR(
+      CheckText(commit.limits(), request.goal(), "goal", sets_goal ? Presence::kRequired : Presence::kOptional));
+  FORGE_RETURN_IF_ERROR(CheckText(commit.limits(), request.remaining(), "remaining", Presence::kOptional));
+  log::Change concluded;
+  if (concludes) {
+    FORGE_ASSIGN_OR_RETURN(*concluded.mutable_concluded(), ConclusionFrom(state, request));
+  }
+
+  if (sets_goal && request.goal() != state.overview().goal()) {
+    log::Change change;
+    change.set_goal_set(request.goal());
+    commit.Apply(std::move(change));
+    if (!concludes && state.cause())
+      commit.Advise("This session has a conclusion already; give another bug a session of its own.");
+  }
+  if (concludes && concluded.concluded().SerializeAsString() != state.overview().conclusion().SerializeAsString()) {
+    commit.Apply(std::move(concluded));
+  }
+  if (concludes) AdviseOnConclusion(commit, state.overview().conclusion());
+  ViewSession(state, response->mutable_session());
+  response->mutable_session()->set_revision(state.revision() + (commit.empty() ? 0 : 1));
+  state.overview().View(response->mutable_session());
+  return absl::OkStatus();
+}
 
 absl::Status ScanSession(Commit& commit, const v1::ScanSessionRequest&, v1::ScanSessionResponse* response) {
   const State& state = commit.state();
@@ -65,7 +149,9 @@ absl::Status ScanSession(Commit& commit, const v1::ScanSessionRequest&, v1::Scan
     response->set_total_reread(response->total_reread() + 1);
   }
   response->set_total_scanned(state.size());
-  return Review(commit).SettleAll();
+  FORGE_RETURN_IF_ERROR(Review(commit).SettleAll());
+  AnnounceAll(commit);
+  return absl::OkStatus();
 }
 
 absl::Status UpdateSettings(Commit& commit, const v1::UpdateSettingsRequest& request,

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
+#include "server/session/announce.h"
 #include "server/session/errors.h"
 #include "server/session/replay.h"
 #include "server/session/text.h"
@@ -47,7 +48,13 @@ Sessions::Sessions(storage::Log& log, const claims::Vocabulary& vocabulary, Engi
     : log_(log),
       vocabulary_(vocabulary),
       options_(std::move(options)),
-      cache_(log, vocabulary, options_.limits.memory_bytes, options_.clock) {}
+      cache_(log, vocabulary, options_.limits.memory_bytes, options_.clock),
+      directory_(log, vocabulary) {}
+
+void Sessions::Publish(const std::string& session) {
+  directory_.NoteChange(session);
+  watchers_.Notify(session);
+}
 
 int64_t Sessions::NowMicros() const {
   return std::chrono::duration_cast<std::chrono::microseconds>(options_.clock().time_since_epoch()).count();
@@ -105,7 +112,7 @@ absl::Status Sessions::Write(const WriteCall& write, absl::FunctionRef<absl::Sta
     ++commits_;
     beliefs_added_ += written.beliefs;
     contradictions_opened_ += written.contradictions;
-    watchers_.Notify(write.session);
+    Publish(write.session);
   }
   return absl::OkStatus();
 }
@@ -139,6 +146,7 @@ absl::Status Sessions::WriteLocked(Resident& resident, const WriteCall& write,
     if (!commit.empty() || state.revision() == 0) cache_.Discard(resident);
   };
   FORGE_RETURN_IF_ERROR(change(commit));
+  Announce(commit);
   const uint64_t revision = state.revision() + (commit.empty() ? 0 : 1);
   commit.Conclude(write.options, conclude(revision));
   if (commit.empty()) return absl::OkStatus();
@@ -192,7 +200,7 @@ absl::Status Sessions::Create(const std::string& name, const WriteCall& write,
       log_.Create(name, uid, [&](storage::Log::RecordSink sink) { return fill(uid, sink); }).status();
   if (absl::IsAlreadyExists(created)) return NameTaken(name);
   FORGE_RETURN_IF_ERROR(FromStorage(created));
-  watchers_.Notify(name);
+  Publish(name);
   return absl::OkStatus();
 }
 
@@ -217,7 +225,7 @@ absl::Status Sessions::Delete(const v1::DeleteSessionRequest& request, const Cal
   FORGE_RETURN_IF_ERROR(CheckRevision(request.options(), entry->last_revision));
   cache_.Discard(*resident);
   FORGE_RETURN_IF_ERROR(FromStorage(log_.Drop(entry->uid)));
-  watchers_.Notify(request.session());
+  Publish(request.session());
   response->set_revision(entry->last_revision);
   return absl::OkStatus();
 }

@@ -13,6 +13,7 @@
 #include "absl/status/statusor.h"
 #include "server/session/cache.h"
 #include "server/session/commit.h"
+#include "server/session/directory.h"
 #include "server/session/engine.h"
 #include "server/session/receipt.h"
 #include "server/session/watchers.h"
@@ -50,6 +51,7 @@ class Sessions {
   const EngineOptions& options() const { return options_; }
   const Limits& limits() const { return options_.limits; }
   Watchers& watchers() { return watchers_; }
+  Directory& directory() { return directory_; }
   int64_t NowMicros() const;  // Since the Unix epoch.
 
   // Whether the call may go ahead at all, and on a session of this name. Read(), Write() and Delete() ask themselves.
@@ -88,12 +90,15 @@ class Sessions {
   absl::Status WriteLocked(Resident& resident, const WriteCall& write, absl::FunctionRef<absl::Status(Commit&)> change,
                            absl::FunctionRef<v1::Outcome*(uint64_t revision)> conclude, Written& written);
   absl::Status AnswerRetry(const WriteCall& write, std::string_view uid, uint64_t revision);
+  // Call it once a change to the session is durable.
+  void Publish(const std::string& session);
 
   storage::Log& log_;
   const claims::Vocabulary& vocabulary_;
   const EngineOptions options_;
   Cache cache_;
   Watchers watchers_;
+  Directory directory_;
 
   std::atomic<uint64_t> commits_ = 0;
   std::atomic<uint64_t> beliefs_added_ = 0;

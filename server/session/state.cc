@@ -7,9 +7,11 @@
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
+#include "server/graph/traversal.h"
 #include "server/session/errors.h"
 #include "server/session/events.h"
 #include "server/session/record.pb.h"
+#include "server/session/standings.h"
 #include "server/session/text.h"
 
 namespace forge::session {
@@ -23,7 +25,7 @@ State::State(std::string name, std::string uid, const claims::Vocabulary& vocabu
     : name_(std::move(name)),
       uid_(std::move(uid)),
       vocabulary_(vocabulary),
-      detector_(graph_, *this),
+      detector_(graph_, *this, vocabulary),
       exposure_(graph_, beliefs_, ledger_) {}
 
 absl::StatusOr<Node> State::RequireBelief(std::string_view id, std::string_view field) const {
@@ -55,7 +57,8 @@ std::optional<uint64_t> State::FindRequest(std::string_view request_id) const {
 }
 
 bool State::firm(Node belief) const {
-  return graph_.standing(belief) && graph::AtLeast(graph_.confidence(belief), settings().threshold);
+  return graph_.stands(belief) && graph_.kind(belief) != graph::Kind::kHypothesis &&
+         graph::AtLeast(graph_.confidence(belief), settings().threshold);
 }
 
 std::optional<Node> State::outdated_by(Node observation) const {
@@ -65,9 +68,17 @@ std::optional<Node> State::outdated_by(Node observation) const {
   return std::nullopt;
 }
 
-bool State::tested(Node expectation) const {
-  return std::ranges::any_of(beliefs_[expectation].details().tested_by,
-                             [this](Node observation) { return !graph_.retracted(observation); });
+std::optional<Node> State::reverted_by(Node action) const {
+  for (const Node undoing : beliefs_[action].details().reverted_by) {
+    if (!graph_.retracted(undoing)) return undoing;
+  }
+  return std::nullopt;
+}
+
+State::Fate State::FateOf(Node expectation, Node observation) const {
+  const v1::AttemptOutcome outcome = TrialOf(*this, expectation, observation).outcome;
+  if (outcome == v1::ATTEMPT_OUTCOME_PENDING) return Fate::kPending;
+  return outcome == v1::ATTEMPT_OUTCOME_WORKED ? Fate::kMet : Fate::kFailed;
 }
 
 std::string_view State::instrument(Node belief) const {
@@ -122,6 +133,20 @@ std::string_view State::Intern(std::string_view author) {
     estimated_bytes_ += sizeof(*found) + author.size();
   }
   return found->first;
+}
+
+absl::btree_set<std::string_view> AffectedAuthors(const State& state, Node belief, std::string_view actor) {
+  absl::btree_set<std::string_view> authors;
+  if (state.author(belief) != actor) authors.insert(state.author(belief));
+  graph::Walk walk(state.graph(), belief, graph::Direction::kDependents);
+  while (!walk.done() && authors.size() < state.author_count()) {
+    walk.Step([&](Node dependent) {
+      if (state.graph().retracted(dependent)) return false;
+      authors.insert(state.author(dependent));
+      return true;
+    });
+  }
+  return authors;
 }
 
 }  // namespace forge::session

@@ -17,10 +17,12 @@
 #include "forge/v1/commit.pb.h"
 #include "server/detect/detector.h"
 #include "server/graph/graph.h"
+#include "server/search/text_index.h"
 #include "server/session/belief_table.h"
 #include "server/session/exposure.h"
 #include "server/session/ledger.h"
 #include "server/session/news.h"
+#include "server/session/overview.h"
 
 namespace forge::claims {
 class Vocabulary;
@@ -63,6 +65,11 @@ class State final : public detect::Dossier {
   const BeliefTable& beliefs() const { return beliefs_; }
   const Ledger& contradictions() const { return ledger_; }
   const News& news() const { return news_; }
+  const Overview& overview() const { return overview_; }
+  // That of the last conclusion, whether or not it still stands.
+  std::optional<Node> cause() const { return cause_; }
+  // It holds the first so many beliefs. A search adds the rest, so a session that is never searched pays nothing.
+  search::TextIndex& search_index() const { return search_index_; }
   std::span<const Checkpoint> checkpoints() const { return checkpoints_; }       // Oldest first.
   const std::deque<v1::Event>& recent_events() const { return recent_events_; }  // Oldest first.
 
@@ -79,12 +86,10 @@ class State final : public detect::Dossier {
   std::optional<uint64_t> FindRequest(std::string_view request_id) const;
 
   std::string_view author(Node belief) const { return beliefs_[belief].stamp.author; }
-  // Standing and at the threshold, as every member of an open contradiction is.
+  // Standing, at the threshold and no hypothesis, as every member of an open contradiction is.
   bool firm(Node belief) const;
   // The action after which a different value was seen, unless it or that sighting is retracted.
   std::optional<Node> outdated_by(Node observation) const;
-  // Whether an observation that is not retracted has been compared with it.
-  bool tested(Node expectation) const;
   // An active Critical contradiction that touches the author's beliefs, or what those rest on.
   std::optional<Case> Threat(std::string_view author) const { return exposure_.Threat(author); }
 
@@ -96,6 +101,8 @@ class State final : public detect::Dossier {
   uint32_t open_contradictions(Node belief) const override { return ledger_.OpenInvolving(belief).size(); }
   bool HasContradiction(std::span<const Node> members) const override { return ledger_.Find(members).has_value(); }
   bool ShareContradiction(Node a, Node b) const override;
+  std::optional<Node> reverted_by(Node action) const override;
+  Fate FateOf(Node expectation, Node observation) const override;
 
   // Applies one change of `record`, which is to be the next commit. It runs neither reader nor solver, and leaves
   // confidences to the graph's Propagate() or FinishLoad(). It refuses whatever would leave the state unsound, but for
@@ -130,6 +137,9 @@ class State final : public detect::Dossier {
   detect::Detector detector_;
   mutable Exposure exposure_;
   News news_;
+  Overview overview_;
+  std::optional<Node> cause_;
+  mutable search::TextIndex search_index_;
   std::vector<Checkpoint> checkpoints_;
   absl::flat_hash_map<std::string, size_t> checkpoint_places_;
   std::deque<v1::Event> recent_events_;
@@ -139,5 +149,8 @@ class State final : public detect::Dossier {
   size_t belief_authors_ = 0;
   size_t estimated_bytes_ = 8 * kBytesPerEntry;
 };
+
+// The authors who should hear that `actor` has retracted or refuted the belief.
+absl::btree_set<std::string_view> AffectedAuthors(const State& state, Node belief, std::string_view actor);
 
 }  // namespace forge::session

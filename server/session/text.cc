@@ -4,7 +4,10 @@
 #include <unicode/uchar.h>
 #include <unicode/utf8.h>
 
+#include <algorithm>
 #include <cstdint>
+
+#include "absl/strings/ascii.h"
 
 namespace forge::session {
 namespace {
@@ -74,6 +77,35 @@ std::string Shorten(std::string_view text, size_t bytes) {
 }
 
 std::string OneLine(std::string_view text, size_t bytes) { return ReplaceControls(Shorten(text, bytes), ' '); }
+
+// A short word is one token, with the space before it. Capitals, digits and long words break into pieces, and a mark is
+// a token to itself. Other scripts take up to a token for each byte.
+size_t EstimateTokens(std::string_view text) {
+  size_t tokens = 0;
+  size_t room = 0;  // How many more characters the last token takes.
+  char last = ' ';
+  for (const char c : text) {
+    const bool goes_on = (absl::ascii_islower(c) && absl::ascii_isalpha(last)) ||
+                         (absl::ascii_isupper(c) && absl::ascii_isupper(last)) ||
+                         (absl::ascii_isdigit(c) && absl::ascii_isdigit(last));
+    if (goes_on && room > 0) {
+      room -= absl::ascii_isupper(c) ? std::min<size_t>(room, 3) : 1;
+    } else if (c != ' ' || last == ' ') {
+      ++tokens;
+      room = absl::ascii_isdigit(c) ? 1 : (last == ' ' ? 5 : 3);
+    }
+    last = c;
+  }
+  return std::max(tokens, (text.size() + 3) / 4);
+}
+
+std::string FitTokens(std::string_view text, size_t tokens, size_t bytes) {
+  std::string line = OneLine(text, bytes);
+  for (size_t estimate = EstimateTokens(line); estimate > tokens; estimate = EstimateTokens(line)) {
+    line = OneLine(text, std::min(line.size() - 1, line.size() * tokens / estimate));
+  }
+  return line;
+}
 
 std::string Quote(std::string_view text) { return fmt::format("\"{}\"", ReplaceControls(Shorten(text, 80), '?')); }
 

@@ -22,6 +22,12 @@ std::string OneLine(std::string_view text, size_t bytes);
 // Any bytes, made short and safe to quote in an error.
 std::string Quote(std::string_view text);
 
+// At least as many tokens as common tokenizers make of the text, for prose, numbers and code alike.
+size_t EstimateTokens(std::string_view text);
+
+// The start of the text, on one line and within so many tokens and bytes.
+std::string FitTokens(std::string_view text, size_t tokens, size_t bytes);
+
 // A statement as it is shown beside its id.
 inline std::string Excerpt(std::string_view statement) { return Shorten(statement, 160); }
 

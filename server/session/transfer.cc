@@ -21,7 +21,7 @@ namespace {
 
 namespace json = google::protobuf::util;
 
-constexpr uint32_t kExportVersion = 1;
+constexpr uint32_t kExportVersion = 2;
 constexpr size_t kPieceBytes = 256 << 10;
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
@@ -67,6 +67,11 @@ absl::Status CheckImported(const Limits& limits, const log::Record& record) {
     if (change.has_belief_updated()) {
       FORGE_RETURN_IF_ERROR(CheckTexts(limits, change.belief_updated().claims().claims(), "claims"));
     }
+    for (const std::string* text : {&change.goal_set(), &change.concluded().cause(), &change.concluded().fix(),
+                                    &change.concluded().remaining(), &change.concluded().reopened_because()}) {
+      FORGE_RETURN_IF_ERROR(CheckText(limits, *text, "goal or conclusion", Presence::kOptional));
+    }
+    FORGE_RETURN_IF_ERROR(CheckName(limits, change.belief_confirmed().author(), "author", Presence::kOptional));
     if (change.has_checkpoint_created()) {
       FORGE_RETURN_IF_ERROR(CheckName(limits, change.checkpoint_created().name(), "name", Presence::kRequired));
     }

@@ -39,12 +39,16 @@ absl::Status CheckSource(const Limits& limits, const v1::Source& source) {
 
 absl::Status CheckKind(const v1::NewBelief& belief) {
   if (belief.kind() == v1::BELIEF_KIND_UNSPECIFIED || !v1::BeliefKind_IsValid(belief.kind())) {
-    return InvalidField("kind", "must be observation, inference, assumption, action or expectation");
+    return InvalidField("kind", "must be observation, inference, assumption, hypothesis, action or expectation");
   }
   if (belief.kind() != v1::BELIEF_KIND_ACTION) {
     if (belief.read_only()) return InvalidField("read_only", "is for actions only");
     if (!belief.affects().empty()) return InvalidField("affects", "is for actions only");
+    if (!belief.reverts().empty()) return InvalidField("reverts", "is for actions only");
   }
+  if (belief.read_only() && !belief.reverts().empty()) return InvalidField("reverts", "is not for a read-only action");
+  if (belief.kind() != v1::BELIEF_KIND_OBSERVATION && belief.sample())
+    return InvalidField("sample", "is for observations only");
   if (belief.kind() != v1::BELIEF_KIND_OBSERVATION && belief.has_observed_at_revision()) {
     return InvalidField("observed_at_revision", "is for observations only");
   }
@@ -87,6 +91,13 @@ absl::Status CheckDependency(const Limits& limits, const v1::Dependency& edge) {
   return CheckName(limits, edge.label(), "depends_on.label", Presence::kOptional);
 }
 
+absl::Status CheckIds(const Limits& limits, const google::protobuf::RepeatedPtrField<std::string>& ids,
+                      std::string_view field) {
+  FORGE_RETURN_IF_ERROR(CheckLimit(limits, &Limits::evidence_per_belief, ids.size(), field));
+  for (const std::string& id : ids) FORGE_RETURN_IF_ERROR(CheckId(limits, id, field, Presence::kRequired));
+  return absl::OkStatus();
+}
+
 absl::Status CheckTexts(const Limits& limits, const google::protobuf::RepeatedPtrField<std::string>& texts,
                         std::string_view field) {
   FORGE_RETURN_IF_ERROR(CheckLimit(limits, &Limits::claims_per_belief, texts.size(), field));
@@ -110,6 +121,10 @@ absl::Status CheckNewBelief(const Limits& limits, const v1::NewBelief& belief) {
   FORGE_RETURN_IF_ERROR(CheckTexts(limits, belief.affects(), "affects"));
   FORGE_RETURN_IF_ERROR(CheckLimit(limits, &Limits::edges_per_belief, belief.depends_on_size(), "depends_on"));
   for (const v1::Dependency& edge : belief.depends_on()) FORGE_RETURN_IF_ERROR(CheckDependency(limits, edge));
+  FORGE_RETURN_IF_ERROR(CheckIds(limits, belief.refutes(), "refutes"));
+  FORGE_RETURN_IF_ERROR(CheckIds(limits, belief.confirms(), "confirms"));
+  FORGE_RETURN_IF_ERROR(CheckIds(limits, belief.reverts(), "reverts"));
+  FORGE_RETURN_IF_ERROR(CheckName(limits, belief.author(), "author", Presence::kOptional));
   return CheckLimit(limits, &Limits::belief_bytes, belief.ByteSizeLong());
 }
 

@@ -21,6 +21,9 @@ absl::Status CheckFraction(double value, std::string_view field);
 
 absl::Status CheckOptions(const Limits& limits, const v1::WriteOptions& options);
 absl::Status CheckDependency(const Limits& limits, const v1::Dependency& edge);
+// The beliefs that one settles or reverts, or that settle it.
+absl::Status CheckIds(const Limits& limits, const google::protobuf::RepeatedPtrField<std::string>& ids,
+                      std::string_view field);
 // Written claims, or affected names.
 absl::Status CheckTexts(const Limits& limits, const google::protobuf::RepeatedPtrField<std::string>& texts,
                         std::string_view field);

@@ -7,6 +7,8 @@
 #include "server/claims/understand.h"
 #include "server/session/events.h"
 #include "server/session/record.pb.h"
+#include "server/session/sentences.h"
+#include "server/session/standings.h"
 #include "server/session/text.h"
 
 namespace forge::session {
@@ -14,6 +16,14 @@ namespace {
 
 constexpr size_t kMostDisputes = 20;
 constexpr size_t kMostConfirmers = 100;
+constexpr size_t kMostTargets = 100;
+constexpr size_t kEvidenceShown = 3;
+constexpr size_t kMostDeadEnds = 3;
+constexpr size_t kMostNamesakes = 64;
+constexpr size_t kDeadEndBytes = 120;
+// With four of these, their ids and the question, a reply grows by at most 150 tokens.
+constexpr size_t kQuestionTokens = 24;
+constexpr size_t kQuestionBytes = 96;
 constexpr size_t kVerdictDescriptionBytes = 240;
 
 using Strings = google::protobuf::RepeatedPtrField<std::string>;
@@ -41,6 +51,67 @@ void ViewDetails(const BeliefDetails& details, v1::Belief* view) {
     shown->set_replaced_by(retraction->replaced_by);
     ViewTime(retraction->stamp.time_micros, shown->mutable_time());
   }
+}
+
+void ViewStanding(const State& state, Node belief, v1::Belief* view) {
+  const graph::Graph& graph = state.graph();
+  view->set_standing(StandingOf(state, belief));
+  view->set_outcome(TrialOf(state, belief).outcome);
+  const bool dead_end = IsDeadEnd(graph.kind(belief), graph.retracted(belief), view->standing(), view->outcome());
+  if (graph.stands(belief) || dead_end) view->set_role(state.overview().RoleOf(state.id(belief), dead_end));
+  ViewIds(state, EvidenceAgainst(state, belief), view->mutable_evidence_against());
+  ViewIds(state, EvidenceFor(state, belief), view->mutable_evidence_for());
+  const std::span<const Node> targets = graph.targets(belief);
+  for (const Node target : targets.last(std::min(targets.size(), kMostTargets))) {
+    const bool refutes = std::ranges::find(graph.evidence(target), belief, &graph::Evidence::belief)->refutes;
+    *(refutes ? view->add_refutes() : view->add_confirms()) = IdOf(state, target);
+  }
+  ViewIds(state, state.beliefs()[belief].details().reverts, view->mutable_reverts());
+  if (const std::optional<Node> undoing = state.reverted_by(belief)) view->set_reverted_by(IdOf(state, *undoing));
+}
+
+// The same words are found however long ago they were said, and rewordings as far as the index reaches.
+std::vector<Node> DeadEndsRepeated(const State& state, Node belief) {
+  const graph::Graph& graph = state.graph();
+  const BeliefEntry& entry = state.beliefs()[belief];
+  // To expect the same of another fix, or to undo one, repeats nothing.
+  if (graph.kind(belief) == graph::Kind::kExpectation || !entry.details().reverts.empty()) return {};
+  const bool action = graph.kind(belief) == graph::Kind::kAction;
+  const auto wanted = [&](Node other) {
+    const Retraction* retraction = state.beliefs()[other].details().retraction.get();
+    return (graph.kind(other) == graph::Kind::kAction) == action && graph.kind(other) != graph::Kind::kExpectation &&
+           (action || !graph.stands(other)) && (retraction == nullptr || retraction->replaced_by != entry.id) &&
+           std::ranges::count(graph.targets(belief), other) == 0 && IsDeadEnd(state, other);
+  };
+  std::vector<Node> found;
+  Node namesake = entry.namesake;
+  for (size_t seen = 0; namesake != graph::kNoNode && seen < kMostNamesakes; ++seen) {
+    if (wanted(namesake)) found.push_back(namesake);
+    namesake = state.beliefs()[namesake].namesake;
+  }
+  // An observation shares its words with whatever it tests.
+  if (graph.kind(belief) != graph::Kind::kObservation) {
+    for (const Node other : state.detector().FindReworded(belief, wanted)) {
+      if (std::ranges::count(found, other) == 0) found.push_back(other);
+    }
+  }
+  found.resize(std::min(found.size(), kMostDeadEnds));
+  return found;
+}
+
+void AddHint(const std::string& sentence, v1::Analysis* view) {
+  view->add_notes(sentence);
+  view->add_hints(sentence);
+}
+
+void ViewQuestions(const State& state, Node belief, std::span<const Node> related, v1::Analysis* view) {
+  for (const Node other : related) {
+    v1::BeliefSummary* summary = view->add_related();
+    ViewSummary(state, other, summary);
+    summary->set_statement(FitTokens(state.statement(other), kQuestionTokens, kQuestionBytes));
+  }
+  if (!related.empty())
+    view->set_question(fmt::format("Does {} settle any of these? Say so with refutes or confirms.", state.id(belief)));
 }
 
 void ViewSuggestion(const State& state, const detect::Suggestion& suggestion, v1::Suggestion* view) {
@@ -121,7 +192,9 @@ void ViewBelief(const State& state, Node belief, v1::Belief* view) {
   view->set_author(std::string(entry.stamp.author));
   ViewTime(entry.stamp.time_micros, view->mutable_time());
   view->set_revision(entry.stamp.revision);
+  view->set_sample(entry.sample);
   ViewDetails(entry.details(), view);
+  ViewStanding(state, belief, view);
 
   const claims::Reading& reading = state.detector().reading(belief);
   for (std::string& claim : claims::ReadAs(reading)) view->add_read_as(std::move(claim));
@@ -141,6 +214,16 @@ void ViewSummary(const State& state, Node belief, v1::BeliefSummary* view) {
   view->set_confidence(state.graph().confidence(belief));
   view->set_state(StateOf(state.graph(), belief));
   view->set_author(std::string(state.author(belief)));
+  view->set_standing(StandingOf(state, belief));
+  view->set_outcome(TrialOf(state, belief).outcome);
+}
+
+void ViewTested(const State& state, Node belief, std::string text, v1::TestedBelief* view) {
+  ViewSummary(state, belief, view->mutable_belief());
+  for (const Node evidence : DecidedBy(state, belief)) {
+    if (std::cmp_less(view->evidence_size(), kEvidenceShown)) ViewSummary(state, evidence, view->add_evidence());
+  }
+  view->set_text(std::move(text));
 }
 
 void ViewDependency(const State& state, Node belief, const graph::Edge& edge, v1::Dependency* view) {
@@ -181,12 +264,13 @@ void ViewContradiction(const State& state, Case number, v1::Contradiction* view)
   }
   ViewDiagnosed(state, contradiction.finding, std::move(diagnosis), view);
   view->set_id(ContradictionId(number));
-  view->set_status(contradiction.standing.status);
-  view->set_status_author(std::string(contradiction.standing.author));
-  view->set_status_reason(contradiction.standing.reason);
+  view->set_status(contradiction.disposition.status);
+  view->set_status_author(std::string(contradiction.disposition.author));
+  view->set_status_reason(contradiction.disposition.reason);
   ViewTime(contradiction.stamp.time_micros, view->mutable_time());
   view->set_revision(contradiction.stamp.revision);
   if (contradiction.report) *view->mutable_report() = *contradiction.report;
+  if (contradiction.refuted) view->set_refuted_id(IdOf(state, *contradiction.refuted));
 }
 
 void ViewFinding(const State& state, const detect::Finding& finding, v1::Contradiction* view) {
@@ -200,9 +284,17 @@ void ViewFinding(const State& state, const detect::Finding& finding, v1::Contrad
 void ViewAnalysis(const State& state, Node belief, const detect::Examination& examination, uint32_t unopened,
                   v1::Analysis* view) {
   ViewStrings(examination.notes, view->mutable_notes());
+  ViewStrings(examination.hints, view->mutable_hints());
   if (unopened > 0) {
-    view->add_notes(fmt::format("{} more {} not opened; closing one of its contradictions opens the next", unopened,
-                                unopened == 1 ? "conflict was" : "conflicts were"));
+    AddHint(fmt::format("{} more {} not opened; closing one of its contradictions opens the next", unopened,
+                        unopened == 1 ? "conflict was" : "conflicts were"),
+            view);
+  }
+  for (const Node other : DeadEndsRepeated(state, belief)) {
+    std::string sentence = Narrator(state, Narrator::Plain(kDeadEndBytes)).Sentence(other);
+    AddHint((state.graph().kind(other) == graph::Kind::kAction ? "tried before: " : "ruled out before: ") + sentence,
+            view);
+    ViewTested(state, other, std::move(sentence), view->add_dead_ends());
   }
   for (const detect::ClaimNote& note : examination.claims) {
     v1::Analysis::Claim* claim = view->add_claims();
@@ -214,15 +306,13 @@ void ViewAnalysis(const State& state, Node belief, const detect::Examination& ex
     claim->set_new_name(note.new_name);
     claim->set_did_you_mean(note.did_you_mean);
   }
-  for (const Node other : examination.related) ViewSummary(state, other, view->add_related());
+  ViewQuestions(state, belief, examination.related, view);
   for (const Node other : examination.disagrees_with) ViewSummary(state, other, view->add_disagrees_with());
   for (const detect::Outdating& outdating : examination.outdated) {
     view->add_outdates(IdOf(state, outdating.observation));
   }
-  for (const Node met : examination.met) {
-    if (met != belief && state.graph().kind(met) == graph::Kind::kExpectation) view->add_meets(IdOf(state, met));
-  }
-  view->set_below_threshold(!state.firm(belief));
+  ViewIds(state, examination.met, view->mutable_meets());
+  view->set_below_threshold(!state.firm(belief) && state.graph().kind(belief) != graph::Kind::kHypothesis);
   view->set_unopened_conflicts(unopened);
   view->set_undecided(examination.undecided);
 }
@@ -230,6 +320,7 @@ void ViewAnalysis(const State& state, Node belief, const detect::Examination& ex
 void ViewSettings(const detect::Settings& settings, v1::Settings* view) {
   view->set_threshold(settings.threshold);
   view->set_max_to_rms_ratio(settings.max_to_rms_ratio);
+  view->set_noise(settings.noise);
   for (int pattern = v1::Pattern_MIN; pattern <= v1::Pattern_MAX; ++pattern) {
     if (settings.disabled[pattern]) view->add_disabled_patterns(static_cast<v1::Pattern>(pattern));
   }

@@ -21,6 +21,8 @@ v1::BeliefState StateOf(const graph::Graph& graph, Node belief);
 
 void ViewBelief(const State& state, Node belief, v1::Belief* view);
 void ViewSummary(const State& state, Node belief, v1::BeliefSummary* view);
+// `text` is its sentence.
+void ViewTested(const State& state, Node belief, std::string text, v1::TestedBelief* view);
 void ViewDependency(const State& state, Node belief, const graph::Edge& edge, v1::Dependency* view);
 void ViewConfidenceChange(const State& state, const graph::Change& change, v1::ConfidenceChange* view);
 

@@ -62,9 +62,11 @@ class Investigation : public Dossier {
   }
   bool HasContradiction(std::span<const Node>) const override { return false; }
   bool ShareContradiction(Node, Node) const override { return false; }
+  std::optional<Node> reverted_by(Node) const override { return std::nullopt; }
+  Fate FateOf(Node, Node) const override { return Fate::kPending; }
 
   graph::Graph graph;
-  Detector detector{graph, *this};
+  Detector detector{graph, *this, claims::Vocabulary::BuiltIn()};
   std::vector<Finding> findings;
 
  private:

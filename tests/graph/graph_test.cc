@@ -52,7 +52,7 @@ TEST(Confidence, AnInferenceAddedWithZeroTakesItsSupportButCanBeSetToZero) {
   g.SetConfidence(g["b"], 0);
   g.Propagate();
   EXPECT_EQ(g.confidence(g["b"]), 0);
-  EXPECT_TRUE(g.standing(g["b"]));
+  EXPECT_TRUE(g.stands(g["b"]));
 }
 
 TEST(Confidence, DoubtDoesNotFlowIntoFacts) {
@@ -102,7 +102,7 @@ TEST(Collapse, IndependentEvidenceKeepsABeliefStanding) {
   TextGraph g("a observation; b assumption; c inference <- a#1 b#2");
   g.Retract(g["a"]);
   g.Propagate();
-  EXPECT_TRUE(g.standing(g["c"]));
+  EXPECT_TRUE(g.stands(g["c"]));
   EXPECT_EQ(g.confidence(g["c"]), 0.75);
 }
 

@@ -199,7 +199,7 @@ TEST_P(RandomGraph, WeakPointsAreRankedByDoubtTimesTheStrengthOfAllThatRestsOnTh
   for (Node node = 0; node < graph_.size(); ++node) {
     double weight = 0;
     for (Node above = 0; above < graph_.size(); ++above) {
-      if (above == node || !graph_.standing(above) || !graph_.standing(node)) continue;
+      if (above == node || !graph_.stands(above) || !graph_.stands(node)) continue;
       for (const Path& path : FindPaths(graph_, above, node, 1).value_or(Paths()).strongest) weight += path.strength;
     }
     EXPECT_NEAR(scores[node], (1 - graph_.confidence(node)) * weight, 1e-8) << node;

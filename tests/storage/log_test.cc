@@ -152,9 +152,9 @@ TEST_F(LogTest, ASecondOpenerIsToldWhoHasTheFolder) {
 }
 
 TEST_F(LogTest, ANewerFormatIsRefusedByName) {
-  scratch_.Write("data/FORMAT", "forge data format 2\n");
-  EXPECT_THAT(Reopen(), FailsWith(kFailedPrecondition, "data format 2, and this forge-server reads up to format 1"));
-  EXPECT_THAT(Repair(folder_).status(), FailsWith(kFailedPrecondition, "data format 2"));
+  scratch_.Write("data/FORMAT", "forge data format 3\n");
+  EXPECT_THAT(Reopen(), FailsWith(kFailedPrecondition, "data format 3, and this forge-server reads up to format 2"));
+  EXPECT_THAT(Repair(folder_).status(), FailsWith(kFailedPrecondition, "data format 3"));
 }
 
 TEST_F(LogTest, ABackupTakenDuringWritesRestoresEverythingAcknowledgedBeforeIt) {

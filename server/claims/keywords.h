@@ -1,0 +1,32 @@
+// The words by which a text is found: for search, for a reply's questions, and for noticing a dead end.
+//
+// They need no grammar, so a pasted log has them as much as a sentence does. They are never stored, so a statement and
+// a query always meet under the same vocabulary.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "server/claims/vocabulary.h"
+
+namespace forge::claims {
+
+using Keyword = uint64_t;  // A hash.
+
+// Each list is sorted and has no repeats.
+struct Keywords {
+  // Stems, after synonyms and opposites, without function words. An identifier gives its parts and itself.
+  std::vector<Keyword> words;
+  std::vector<Keyword> numbers;
+  // The first few letters of each word, by which "config" meets "configuration".
+  std::vector<Keyword> beginnings;
+  bool negative = false;  // It has an odd number of negations and opposites.
+
+  size_t size() const { return words.size() + numbers.size(); }
+};
+
+// In time linear in the text, which must be valid UTF-8.
+Keywords KeywordsOf(std::string_view text, const Vocabulary& vocabulary);
+
+}  // namespace forge::claims

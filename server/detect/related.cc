@@ -1,0 +1,197 @@
+// Whether two beliefs conflict takes a reader of English, and the agent is one. Which pairs are worth its glance does
+// not: rare shared words, the kinds of the two and what lies between them are enough. So nothing here consults what
+// the rules made of a statement, and their mistakes hide nothing.
+#include "server/detect/related.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <optional>
+#include <tuple>
+
+#include "server/detect/budgets.h"
+
+namespace forge::detect {
+namespace {
+
+using claims::Keyword;
+
+constexpr size_t kMostQuestions = 4;
+// Below this, a question is more likely to teach an agent to skip them all than to settle anything.
+constexpr double kWorthAsking = 0.002;
+// A hypothesis is recorded in order to be settled. The cases that the weights were fitted on have none.
+constexpr double kHypothesisOdds = 3;
+
+// Calls `visit` with the place in `own` of each keyword that `other` has too.
+template <typename Visit>
+void ForEachShared(std::span<const Keyword> own, std::span<const Keyword> other, Visit visit) {
+  for (size_t i = 0, j = 0; i < own.size() && j < other.size();) {
+    const Keyword mine = own[i];
+    const Keyword theirs = other[j];
+    if (mine == theirs) visit(i);
+    i += mine <= theirs ? 1 : 0;
+    j += theirs <= mine ? 1 : 0;
+  }
+}
+
+// For each candidate, the rarity of the keywords of one sort that it shares with the belief, added up. A keyword that
+// no other candidate has counts 1.
+class SharedKeywords {
+ public:
+  SharedKeywords(std::span<const Keyword> own, size_t candidates)
+      : own_(own), holders_(own.size()), sums_(candidates) {}
+
+  void Add(size_t candidate, std::span<const Keyword> keywords) {
+    ForEachShared(own_, keywords, [&](size_t place) {
+      ++holders_[place];
+      shared_.emplace_back(candidate, place);
+    });
+  }
+
+  std::vector<float> Sums() && {
+    const auto rarity = [&](float holders) { return std::log1p(static_cast<float>(sums_.size() + 1) / holders); };
+    for (float& holders : holders_) holders = holders > 0 ? rarity(holders) / rarity(1) : 0;
+    for (const auto& [candidate, place] : shared_) sums_[candidate] += holders_[place];
+    return std::move(sums_);
+  }
+
+ private:
+  std::span<const Keyword> own_;
+  std::vector<float> holders_;
+  std::vector<std::pair<size_t, size_t>> shared_;
+  std::vector<float> sums_;
+};
+
+struct Wording {
+  float words = 0;
+  float beginnings = 0;
+  float numbers = 0;
+  float length = 0;  // Of the candidate, in keywords.
+};
+
+std::vector<Wording> CompareWordings(const Casebook& book, Node belief, std::span<const Node> candidates) {
+  const claims::Keywords own = book.keywords(belief);
+  SharedKeywords words(own.words, candidates.size());
+  SharedKeywords beginnings(own.beginnings, candidates.size());
+  SharedKeywords numbers(own.numbers, candidates.size());
+  std::vector<Wording> wordings(candidates.size());
+  for (size_t i = 0; i < candidates.size(); ++i) {
+    const claims::Keywords& other = book.keywords(candidates[i]);
+    words.Add(i, other.words);
+    beginnings.Add(i, other.beginnings);
+    numbers.Add(i, other.numbers);
+    wordings[i].length = static_cast<float>(other.size());
+  }
+  const auto store = [&](SharedKeywords& shared, float Wording::* sum) {
+    const std::vector<float> sums = std::move(shared).Sums();
+    for (size_t i = 0; i < sums.size(); ++i) wordings[i].*sum = sums[i];
+  };
+  store(words, &Wording::words);
+  store(beginnings, &Wording::beginnings);
+  store(numbers, &Wording::numbers);
+  return wordings;
+}
+
+// Whether the later rests on the earlier, or the two on one premise, as an expectation and its test do on an action.
+bool Linked(const graph::Graph& graph, Node earlier, Node later) {
+  const std::span<const graph::Edge> edges = graph.premises(later);
+  return std::ranges::any_of(edges.first(std::min(edges.size(), kRecentBeliefs)), [&](const graph::Edge& edge) {
+    return edge.target == earlier || graph.FindEdge(earlier, edge.target, 0) != nullptr;
+  });
+}
+
+// How many of an ascending list lie strictly between two beliefs.
+size_t CountBetween(const std::vector<Node>& list, Node from, Node to) {
+  return std::ranges::lower_bound(list, to) - std::ranges::upper_bound(list, from);
+}
+
+// In the order of kRelatedWeights.
+Candidate Describe(const Casebook& book, Node belief, Node other, const Wording& wording, bool latest_expectation) {
+  const auto [earlier, later] = std::minmax(belief, other);
+  const auto flag = [](bool holds) { return holds ? 1.0F : 0.0F; };
+  const Kind kind = book.kind(earlier);
+  const float expected = flag(kind == Kind::kExpectation);
+  const float observed = flag(kind == Kind::kObservation);
+  const float changed = flag(CountBetween(book.changes, earlier, later) > 0);
+  const auto distance = static_cast<float>(std::min<size_t>(later - earlier, kRecentCandidates));
+  const size_t observations =
+      kind == Kind::kExpectation ? later - earlier - 1 - CountBetween(book.guesses, earlier, later) : 0;
+  return {other,
+          {1, std::sqrt(wording.words), wording.words / (1 + wording.length), wording.beginnings / (1 + wording.length),
+           std::sqrt(wording.numbers), std::log1p(wording.length), expected,
+           flag(kind == Kind::kAssumption || kind == Kind::kHypothesis), flag(kind == Kind::kInference),
+           std::log(distance), flag(latest_expectation),
+           std::log1p(static_cast<float>(std::min(observations, kRecentCandidates))), expected * changed,
+           observed * changed, observed * flag(book.general(later)), flag(Linked(book.graph, earlier, later))}};
+}
+
+bool AwaitsEvidence(const Casebook& book, Node other, Node belief) {
+  return book.kind(other) != Kind::kAction && book.graph.stands(other) &&
+         book.graph.standing(other) == graph::Standing::kOpen &&
+         (book.kind(other) != Kind::kExpectation || book.dossier.FateOf(other, belief) != Dossier::Fate::kFailed);
+}
+
+}  // namespace
+
+std::vector<Node> GatherCandidates(const Casebook& book, Node belief, std::span<const Node> neighbours,
+                                   RelatedOptions options) {
+  const Node first = belief - std::min<Node>(belief, kRecentCandidates);
+  const Node end = options.earlier_only ? belief : std::min<size_t>(belief + kRecentCandidates, book.readings.size());
+  std::vector<Node> candidates;
+  const auto consider = [&](Node other) {
+    const bool wanted = other != belief && (options.include_settled || AwaitsEvidence(book, other, belief));
+    if (wanted) candidates.push_back(other);
+    return wanted;
+  };
+  for (Node other = first; other < end; ++other) consider(other);
+
+  const std::span<const Node> guesses(book.guesses.begin(), std::ranges::lower_bound(book.guesses, first));
+  const std::span<const Node> latest = guesses.last(std::min(guesses.size(), kEarlierGuesses));
+  for (const Node guess : latest) consider(guess);
+
+  size_t distant = 0;
+  for (const Node other : neighbours) {
+    const bool considered = (other >= first && other < end) || std::ranges::binary_search(latest, other);
+    if (!considered && consider(other) && ++distant == kDistantCandidates) break;
+  }
+  return candidates;
+}
+
+std::vector<Candidate> RankCandidates(const Casebook& book, Node belief, std::span<const Node> candidates) {
+  std::optional<Node> latest_expectation;
+  std::optional<Node> latest_pending;
+  for (const Node other : candidates) {
+    if (other > belief || book.kind(other) != Kind::kExpectation) continue;
+    latest_expectation = std::max(latest_expectation, std::optional(other));
+    if (other > latest_pending && book.dossier.FateOf(other, belief) == Dossier::Fate::kPending) latest_pending = other;
+  }
+  const std::vector<Wording> wordings = CompareWordings(book, belief, candidates);
+  std::vector<Candidate> ranked;
+  ranked.reserve(candidates.size());
+  for (size_t i = 0; i < candidates.size(); ++i) {
+    Candidate& candidate =
+        ranked.emplace_back(Describe(book, belief, candidates[i], wordings[i], candidates[i] == latest_expectation));
+    double odds = std::exp(
+        std::inner_product(candidate.features.begin(), candidate.features.end(), kRelatedWeights.begin(), 0.0,
+                           std::plus(), [](float value, const RelatedWeight& row) { return value * row.weight; }));
+    if (book.kind(std::min(belief, candidate.belief)) == Kind::kHypothesis) odds *= kHypothesisOdds;
+    candidate.likelihood = 1 - 1 / (1 + odds);
+    candidate.pending = candidate.belief == latest_pending;
+  }
+  std::ranges::sort(ranked, std::greater(), [](const Candidate& candidate) {
+    return std::tuple(candidate.pending, candidate.likelihood, candidate.belief);
+  });
+  return ranked;
+}
+
+std::vector<Node> Questions(const Casebook& book, Node belief, std::span<const Node> neighbours) {
+  std::vector<Node> questions;
+  if (book.kind(belief) != Kind::kObservation && book.kind(belief) != Kind::kInference) return questions;
+  for (const Candidate& candidate : RankCandidates(book, belief, GatherCandidates(book, belief, neighbours, {}))) {
+    if (questions.size() == kMostQuestions || (!candidate.pending && candidate.likelihood < kWorthAsking)) break;
+    questions.push_back(candidate.belief);
+  }
+  return questions;
+}
+
+}  // namespace forge::detect

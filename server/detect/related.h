@@ -1,0 +1,31 @@
+// Which beliefs bear on one another. This is what a reply asks about, and it decides nothing.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <vector>
+
+#include "server/detect/casebook.h"
+#include "server/detect/related_weights.h"
+
+namespace forge::detect {
+
+// A belief that may bear on the one in question, with its value for each row of kRelatedWeights.
+struct Candidate {
+  Node belief = 0;
+  std::array<float, kRelatedWeights.size()> features{};
+  double likelihood = 0;  // From 0 to 1.
+  bool pending = false;   // It is the latest expectation that has yet to be tested.
+};
+
+// The recent beliefs, the latest guesses and expectations, and the best of `neighbours`, which the index gave.
+std::vector<Node> GatherCandidates(const Casebook& book, Node belief, std::span<const Node> neighbours,
+                                   RelatedOptions options);
+
+// Likeliest first, but for the latest pending expectation before the belief, which leads.
+std::vector<Candidate> RankCandidates(const Casebook& book, Node belief, std::span<const Node> candidates);
+
+// The few earlier beliefs that an observation or an inference may settle.
+std::vector<Node> Questions(const Casebook& book, Node belief, std::span<const Node> neighbours);
+
+}  // namespace forge::detect

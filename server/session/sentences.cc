@@ -1,0 +1,83 @@
+#include "server/session/sentences.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "server/session/standings.h"
+#include "server/session/text.h"
+
+namespace forge::session {
+namespace {
+
+constexpr size_t kEvidenceNamed = 4;
+
+}  // namespace
+
+std::string_view KindName(graph::Kind kind) {
+  constexpr auto kNames = std::to_array<std::string_view>(
+      {"belief", "observation", "inference", "assumption", "action", "expectation", "hypothesis"});
+  const auto number = static_cast<size_t>(kind);
+  return kNames[number < kNames.size() ? number : 0];
+}
+
+std::string_view OutcomeName(v1::AttemptOutcome outcome) {
+  constexpr auto kNames = std::to_array<std::string_view>({"", "pending", "worked", "failed", "reverted"});
+  return kNames[outcome];
+}
+
+Narrator::Style Narrator::Plain(size_t bytes) {
+  return {[](std::string_view name) { return std::string(name); },
+          [bytes](std::string_view text) { return '"' + OneLine(text, bytes) + '"'; }};
+}
+
+std::string Narrator::Fate(Node belief) const {
+  if (std::optional<std::string> trial = FateOfTrial(belief)) return *std::move(trial);
+  const Retraction* retraction = state_.beliefs()[belief].details().retraction.get();
+  const std::string why = retraction == nullptr || retraction->reason.empty() ? "" : ": " + Quote(retraction->reason);
+  const v1::Standing standing = StandingOf(state_, belief);
+  if (standing == v1::STANDING_REFUTED) return "was refuted by " + CiteEvidence(EvidenceAgainst(state_, belief)) + why;
+  if (standing == v1::STANDING_CONFIRMED) return "was confirmed by " + CiteEvidence(EvidenceFor(state_, belief));
+  if (retraction != nullptr) {
+    return (retraction->replaced_by.empty() ? "was retracted"
+                                            : "was replaced by " + style_.name(retraction->replaced_by)) +
+           why;
+  }
+  if (const std::optional<Node> cause = state_.graph().collapsed_by(belief)) return "fell with " + CiteEvidence(*cause);
+  return "is open";
+}
+
+std::string Narrator::CiteEvidence(const std::vector<Node>& beliefs) const {
+  std::string text = CiteEvidence(beliefs.front());
+  for (size_t i = 1; i < std::min(beliefs.size(), kEvidenceNamed); ++i) text += ", " + Id(beliefs[i]);
+  return beliefs.size() > kEvidenceNamed ? fmt::format("{} and {} more", text, beliefs.size() - kEvidenceNamed) : text;
+}
+
+std::optional<std::string> Narrator::FateOfTrial(Node belief) const {
+  const Trial trial = TrialOf(state_, belief);
+  if (trial.outcome == v1::ATTEMPT_OUTCOME_UNSPECIFIED) return std::nullopt;
+  const bool attempt = trial.expectation != belief;
+  const bool pending = trial.outcome == v1::ATTEMPT_OUTCOME_PENDING;
+  std::vector<std::string> verbs;
+  if (trial.failed) {
+    verbs.emplace_back("failed");
+  } else if (trial.seen) {
+    verbs.emplace_back(attempt ? "worked" : "was met");
+  } else if (pending) {
+    verbs.emplace_back("has no result recorded");
+  }
+  if (const std::optional<Node> undoing = state_.reverted_by(belief)) {
+    verbs.push_back("was reverted by " + CiteEvidence(*undoing));
+  } else if (state_.graph().retracted(belief)) {
+    verbs.emplace_back("was retracted");
+  } else if (verbs.empty()) {
+    verbs.emplace_back("lapsed when its action was reverted");
+  }
+  std::vector<std::string> details;
+  if (attempt && trial.expectation && (trial.failed || pending))
+    details.push_back("expected " + Cite(*trial.expectation));
+  if (trial.seen) details.push_back("saw " + CiteEvidence(*trial.seen));
+  return fmt::format("{}{}{}", fmt::join(verbs, " and "), details.empty() ? "" : ": ", fmt::join(details, ", "));
+}
+
+}  // namespace forge::session
