@@ -11,6 +11,9 @@ cat <<'END'
 
 Forge is built. To begin an investigation of your own:
 
-  build/bin/forge-client belief add "The cache is enabled" --kind assumption
+  build/bin/forge-client session goal "Find out why the page is stale"
+  build/bin/forge-client belief add "The cache serves an old copy" --kind hypothesis
+  build/bin/forge-client belief add "The page is stale with the cache off" --kind observation --refutes b1
+  build/bin/forge-client session status
   build/bin/forge-client --help
 END

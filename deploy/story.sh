@@ -69,7 +69,8 @@ forge() {
   "${bin}forge-client" "$@"
 }
 
-say "An agent normalises a model's weights, and builds on that."
+say "An agent is debugging a model. It normalises the weights, and builds on that."
+forge session goal "Find out why the model's output is garbled"
 forge belief add "normalize_weights() called on all layers" --kind action
 forge belief add "All layer weights have RMS ≈ 1.0" --kind expectation --depends-on b1
 forge belief add "The garbled output must come from the tokenizer" --kind inference --depends-on b2
@@ -86,6 +87,24 @@ else
   say "With Graphviz installed, there would be a picture too."
 fi
 
-say "The agent checks: the call never ran. All that rested on it falls with it."
+say "It has two explanations, and evidence rules one out."
+forge belief add "normalize_weights() computes the wrong scale" --kind hypothesis
+forge belief add "A disabled flag skips normalize_weights()" --kind hypothesis
+forge belief add "Run by hand, the function scales a test tensor correctly" --kind observation --refutes b5
+
+say "When the agent does not say what an observation settles, Forge asks."
+forge belief add "config.yaml leaves the normalize flag disabled" --kind observation
+forge belief settle b6 --confirmed-by b8
+
+say "So the call never ran. All that rested on it falls with it."
 forge reason resolve c1 --by-retracting b1 --reason "the call was behind a disabled flag"
+
+say "The agent tries a fix, says what it expects, and looks."
+forge belief add "Enabled the normalize flag" --kind action --depends-on b6
+forge belief add "The model writes readable text" --kind expectation --depends-on b9
+forge belief add "All 20 test prompts get fluent answers" --kind observation --confirms b10
+forge session conclude --cause b6 --fix b9
 forge reason contradictions --fail-on low
+
+say "Whoever comes next reads the briefing."
+forge session status

@@ -106,7 +106,7 @@ std::vector<Command> InvestigationCommands() {
        Calls(PrintInvestigation)},
       {"session status",
        "Get a briefing from which to resume work",
-       {name, {"--max-tokens N", "max_tokens", "Fit it into N tokens, from 100 to 100000; the default is 1500"}},
+       {name, {"--max-tokens N", "max_tokens", "Fit it into N tokens, at least 50; the default is 1500"}},
        {"session status", "session status --max-tokens 300"},
        Takes<v1::GetSessionStatusRequest>(Status)},
       {"session report",

@@ -94,8 +94,7 @@ void PrintQuestion(Screen& screen, const v1::Analysis& analysis, const std::stri
   for (const v1::BeliefSummary& belief : analysis.related())
     screen.Line({"    ", Id(belief.id()), "  ", belief.statement()});
   if (belief_id.empty()) return;
-  screen.Line(
-      {"  ", Faint(absl::StrFormat("If so: belief settle ID --refuted-by %1$s, or --confirmed-by %1$s", belief_id))});
+  screen.Line({"  ", Faint(absl::StrFormat("belief settle ID --refuted-by %1$s, or --confirmed-by %1$s", belief_id))});
 }
 
 void PrintClosed(Screen& screen, const v1::Outcome& outcome, const std::string& shown_id) {

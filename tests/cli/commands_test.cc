@@ -197,6 +197,43 @@ TEST_F(Cli, ArgumentsArriveAsTyped) {
   EXPECT_THAT(Reply({"belief", "update", belief["id"], "--no-claims"})["belief"]["claims"], IsEmpty());
 }
 
+TEST_F(Cli, AnOptionThatRepeatsTakesSeveralValuesAndLeavesTheArgumentsTheirs) {
+  Run({"import", "-"}, Chain(3));
+  for (Words words :
+       std::vector<Words>{{"So", "--depends-on", "n0", "n1", "n2"},
+                          {"--depends-on", "n0", "n1", "n2", "So"},
+                          {"--depends-on=n0", "n1", "n2", "--session", "default", "So"},
+                          {"--depends-on", "n0", "n1", "--depends-on", "n2", "--", "So"},
+                          {"--depends-on", "n0", "So", "--depends-on", "n1", "--depends-on", "n2"},
+                          {"--affects", "x", "y", "--read-only", "So", "--depends-on", "n0", "n1", "n2"}}) {
+    SCOPED_TRACE(::testing::PrintToString(words));
+    words.insert(words.begin(), {"--json", "belief", "add", "--kind", "action"});
+    const Json belief = Json::parse(Run(words))["belief"];
+    EXPECT_EQ(belief["statement"], "So");
+    EXPECT_THAT(Column(belief["depends_on"], "id"), ElementsAre("n0", "n1", "n2"));
+  }
+  EXPECT_EQ(Reply({"belief", "replace", "--claim", "w in [1, 2]", "v = 3", "n2", "Small"})["belief"]["claims"],
+            Json({"w in [1, 2]", "v = 3"}));
+  EXPECT_THAT(
+      Reply({"belief", "list", "--kind", "action", "inference", "--state", "retracted", "collapsed"})["beliefs"],
+      Not(IsEmpty()));
+  EXPECT_THAT(ErrorOf(Try({"belief", "add", "--kind", "action", "--affects", "x", "So", "--depends-on", "n0", "n1"})),
+              HasSubstr("put the arguments before the options"));
+}
+
+TEST_F(Cli, TheAuthorIsNeverBlank) {
+  const auto author = [&](Words command) {
+    const Words add = CommandLine({"belief", "add", "x", "--kind", "action", "--json"});
+    command.insert(command.end(), add.begin(), add.end());
+    return Json::parse(OutputOf(RunProcess(command)))["belief"]["author"];
+  };
+  EXPECT_EQ(author({"env", "USER=alpha", "LOGNAME=beta"}), "alpha");
+  EXPECT_EQ(author({"env", "USER=", "LOGNAME=beta"}), "beta");
+  const ProcessResult account = RunProcess({"id", "--user", "--name"});
+  EXPECT_EQ(author({"env", "--unset=USER", "--unset=LOGNAME"}),
+            (account.exit_code == 0 ? "" : "uid-") + Lines(account.out).at(0));
+}
+
 TEST_F(Cli, GlobalOptionsGoAnywhereAndBeatTheEnvironment) {
   const ProcessOptions environment = {
       .environment = {{"FORGE_SERVER", daemon_.address()}, {"FORGE_SESSION", "one"}, {"FORGE_AUTHOR", "alpha"}}};
@@ -282,6 +319,8 @@ TEST_F(Cli, SettingsChangeAndLookingAtThemWritesNothing) {
   EXPECT_EQ(reply["revision"], "1");
   EXPECT_EQ(reply["settings"]["threshold"], 0.5);
   EXPECT_EQ(reply["settings"]["disabled_patterns"], Json({"PATTERN_MEASUREMENT_CONFLICT"}));
+  Run({"session", "settings", "--noise", "0.25"});
+  EXPECT_THAT(Run({"session", "settings"}), ::testing::ContainsRegex("noise +0.25\n"));
 }
 
 // Faults that users of other agent-memory tools report.

@@ -84,7 +84,8 @@ TEST(BeliefFile, AnErrorNamesItsLineAndField) {
 }
 
 TEST(BeliefFile, ADamagedFilePassesTheFuzzersChecks) {
-  const std::string sound = kFirst + ("\n" + Chain(4)) + kSecond;
+  const std::string sound =
+      kFirst + std::string(R"({"id":"2","kind":"action","statement":"s","confirms":"n3"})") + "\n" + Chain(4) + kSecond;
   std::mt19937 random(1);
   int accepted = 0;
   for (int round = 0; round < 5000; ++round) {
@@ -115,6 +116,22 @@ TEST(ImportPlan, KeepsTheOrderExceptForAPremiseThatWouldComeTooLate) {
                               {"id":"d","kind":"action","statement":"s"})";
   EXPECT_THAT(Batches(file, 5), ElementsAre(ElementsAre(0, 1, 2, 3)));
   EXPECT_THAT(Batches(file, 3), ElementsAre(ElementsAre(0, 3), ElementsAre(1, 2)));
+}
+
+TEST(ImportPlan, MovesUpWhatABeliefRefutesConfirmsOrReverts) {
+  for (const std::string field : {"refutes", "confirms", "reverts"}) {
+    const std::string file = R"({"id":"a","kind":"action","statement":"s",")" + field + R"(":"c"}
+                                {"id":"b","kind":"action","statement":"s"}
+                                {"id":"c","kind":"action","statement":"s"})";
+    EXPECT_THAT(Batches(file, 3), ElementsAre(ElementsAre(0, 2), ElementsAre(1))) << field;
+  }
+}
+
+TEST(ImportPlan, KeepsAHypothesisWithThePremiseThatConfirmsIt) {
+  const std::string file = R"({"id":"seen","kind":"observation","statement":"s","confirms":"idea"}
+                              {"id":"other","kind":"action","statement":"s"}
+                              {"id":"idea","kind":"hypothesis","statement":"s","depends_on":"seen"})";
+  EXPECT_THAT(Batches(file, 1), ElementsAre(ElementsAre(0, 2), ElementsAre(1)));
 }
 
 TEST(ImportPlan, FollowsADeepChainGivenFromItsTop) {
@@ -166,6 +183,20 @@ TEST_F(Import, ALargeFileIsCheckedToItsLastLineBeforeAnyIsStored) {
   const std::string file = Chain(kLarge) + R"({"kind":"observation","statement":"s","claims":["x = = 1"]})";
   EXPECT_THAT(ErrorOf(Try({"import", "-"}, file)), AllOf(HasSubstr("line 10101: "), HasSubstr("claim")));
   EXPECT_EQ(Stored(), 0);
+}
+
+TEST_F(Import, EvidenceAndRevertsReachAcrossTheCommitsOfALargeFile) {
+  const std::string file = R"({"id":"dns","kind":"hypothesis","statement":"DNS is slow"}
+                              {"id":"raise","kind":"action","statement":"Raised the limit"}
+                              {"id":"busy","kind":"observation","statement":"All are busy","confirms":"pool"})" +
+                           Chain(kLarge) + R"({"id":"pool","kind":"hypothesis","statement":"The pool is exhausted"}
+                              {"id":"dig","kind":"observation","statement":"dig is quick","refutes":"dns"}
+                              {"id":"undo","kind":"action","statement":"Lowered the limit","reverts":"raise"})";
+  EXPECT_THAT(ErrorOf(Try({"import", "-"}, file + R"({"kind":"action","statement":"s","reverts":"dns"})")),
+              HasSubstr("line 10105: "));
+  EXPECT_EQ(Stored(), 0);
+  EXPECT_THAT(Run({"import", "-"}, file), AllOf(HasSubstr("\n  pool "), HasSubstr("\n  dns ")));
+  EXPECT_EQ(Reply({"belief", "show", "raise"})["belief"]["reverted_by"], "undo");
 }
 
 TEST_F(Import, RunningItAgainFinishesAnInterruptedOneAndRepeatsNoAction) {

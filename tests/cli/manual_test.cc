@@ -1,4 +1,5 @@
 // The help, the manual and the story are run as written.
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "tests/cli/cli.h"
 
@@ -58,11 +59,16 @@ TEST(Manual, EveryCommandHasExamplesThatRun) {
   EXPECT_THAT(commands, ::testing::IsSupersetOf({"belief add", "reason reopen", "session backup", "watch"}));
 }
 
-TEST(Manual, TheCommandLinePageRuns) {
-  std::string script;
-  for (const std::string& block : CodeBlocks("docs/command-line.md", "sh")) script += block;
-  EXPECT_THAT(OutputOf(NewUser().Type(script)), HasSubstr("CRITICAL"));
+// Types all of a page's sh blocks into one shell, and returns the output.
+std::string RunPage(const std::string& page) {
+  return OutputOf(NewUser().Type(absl::StrJoin(CodeBlocks(page, "sh"), "")));
 }
+
+TEST(Manual, TheCommandLinePageRuns) {
+  EXPECT_THAT(RunPage("docs/command-line.md"), AllOf(HasSubstr("CRITICAL"), HasSubstr("is solved")));
+}
+
+TEST(Manual, TheInvestigationsPageRuns) { EXPECT_THAT(RunPage("docs/investigations.md"), HasSubstr("is solved")); }
 
 TEST(Manual, TheReadmesSessionRuns) {
   EXPECT_THAT(OutputOf(NewUser().Type(CodeBlocks("README.md", "sh").at(1))), HasSubstr("assumption violation"));
@@ -97,7 +103,7 @@ TEST(Manual, TheStoryRunsAndLeavesOnlyItsPicture) {
   const NewUser user;
   EXPECT_THAT(OutputOf(user.Type(FORGE_SOURCE_DIR "/deploy/story.sh")),
               AllOf(HasSubstr(CodeBlocks("README.md", "text").at(0)), HasSubstr("would collapse"),
-                    HasSubstr("No open contradictions.")));
+                    HasSubstr("belief settle ID"), HasSubstr("is solved"), HasSubstr("No open contradictions.")));
   EXPECT_TRUE(ReadFile(user.home() / "story.png").starts_with("\x89PNG"));
   EXPECT_FALSE(std::filesystem::exists(user.home() / "forge"));
   EXPECT_FALSE(std::filesystem::exists(user.home() / "data/forge"));
