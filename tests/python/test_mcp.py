@@ -5,8 +5,8 @@ import json
 import subprocess
 
 import pytest
-from harness import SCRIPTS
-from mcp import Client, StdioServerParameters
+from mcp import Client
+from mcp_harness import Agent, command, over_stdio
 
 import forge
 from forge.mcp.server import Server
@@ -20,35 +20,6 @@ STORY = [
 ]
 # 2,000 tokens, at a pessimistic three characters each.
 MOST_CHARACTERS = 6000
-
-
-class Agent:
-    def __init__(self, client):
-        self.client = client
-
-    async def call(self, tool, **arguments):
-        """Returns the structured reply, with its text under "text"."""
-        result = await self.client.call_tool(tool, arguments)
-        [content] = result.content
-        assert not result.is_error, content.text
-        return {**result.structured_content, "text": content.text}
-
-    async def refusal(self, tool, **arguments):
-        result = await self.client.call_tool(tool, arguments)
-        assert result.is_error
-        return result.content[0].text
-
-    async def record(self, kind, statement, **fields):
-        return await self.call("record", beliefs=[{"kind": kind, "statement": statement, **fields}])
-
-
-def command(daemon, author="model"):
-    return [str(SCRIPTS / "forge-mcp"), "--server", daemon.address, "--session", "test", "--author", author]
-
-
-def over_stdio(daemon, author="model"):
-    program, *arguments = command(daemon, author)
-    return Client(StdioServerParameters(command=program, args=arguments))
 
 
 @pytest.fixture
@@ -113,7 +84,7 @@ async def test_parallel_writes_are_all_kept(daemon, session):
 
 async def test_the_tool_list_suits_strict_hosts(agent):
     tools = (await agent.client.list_tools()).tools
-    assert len(tools) <= 12
+    assert len(tools) <= 14
     for tool in tools:
         assert 0 < len(tool.description) <= 1024
         assert tool.output_schema
@@ -125,10 +96,16 @@ async def test_the_tool_list_suits_strict_hosts(agent):
             schemas += [schema["items"]] if schema["type"] == "array" else schema.get("properties", {}).values()
 
 
+async def test_the_tool_list_is_under_3000_tokens(agent):
+    """GPT-2's tokenizer, which is wasteful on JSON, takes 3.9 characters of this list for a token."""
+    listed = await agent.client.list_tools()
+    assert len(listed.model_dump_json(by_alias=True, exclude_none=True)) / 3 < 3000
+
+
 async def test_the_notation_that_the_description_shows_parses(agent):
     [record] = [tool for tool in (await agent.client.list_tools()).tools if tool.name == "record"]
     lines = record.description.partition("they meet:\n")[2].splitlines()
-    claims = [claim for line in lines for claim in line.partition("   (")[0].split(" | ")]
+    claims = [claim for line in lines for claim in line.split(" | ")]
     assert len(claims) > 5
     for claim in claims:
         await agent.record("assumption", f"As in {claim}", claims=[claim], confidence=0.5)
@@ -147,6 +124,7 @@ async def test_every_tool_does_its_job_within_its_schema(agent, session):
         },
     ]
     steps = [
+        ("goal", {"text": "The payload is garbled"}, "goal is set"),
         ("record", {"beliefs": beliefs}, "contradiction c1"),
         ("link", {"id": "offset", "depends_on": ["size"]}, "offset now rests on size"),
         ("status", {}, "3 beliefs and 1 open contradiction"),
@@ -166,6 +144,7 @@ async def test_every_tool_does_its_job_within_its_schema(agent, session):
             {"id": "size", "reason": "vague", "statement": "The v1 header is 24 bytes"},
             "Replaced size with b1",
         ),
+        ("settle", {"ids": ["offset"], "reopen": True}, "offset is open"),
     ]
     for tool, arguments, expected in steps:
         assert expected in (await agent.call(tool, **arguments))["text"]
@@ -189,6 +168,12 @@ async def test_input_is_taken_as_models_write_it(agent):
         ("record", {"beliefs": [STORY[0] | {"claims": ["rms is 1"]}]}, "A claim looks like"),
         ("record", {"beliefs": [STORY[0] | {"depends_on": ["b999"]}]}, "b999"),
         ("resolve", {"id": "c1", "reason": "wrong", "retracting": "b1"}, "it takes id, reason, retract, status"),
+        ("settle", {"ids": ["b1"]}, "give refuted_by, confirmed_by or reopen"),
+        ("settle", {"ids": ["b1"], "refuted_by": ["b1"]}, "b1"),
+        ("goal", {}, "give text to set the goal"),
+        ("goal", {"fix": "b1"}, "give cause"),
+        ("goal", {"cause": "b999"}, "b999"),
+        ("status", {"max_tokens": -1}, "max_tokens"),
         ("recall", {"cursor": "junk"}, "cursor is not from this list"),
     ],
 )

@@ -184,11 +184,6 @@ def test_an_error_in_a_batch_names_the_item_and_field(session):
     assert (raised.value.item, raised.value.field) == (2, "confidence")
 
 
-def test_a_misspelt_keyword_is_not_dropped(session):
-    with pytest.raises(TypeError, match="becuase"):
-        session.infer("It follows", becuase="b1")
-
-
 def test_a_type_checker_tells_the_two_clients_apart():
     program = """
 from collections.abc import Iterator

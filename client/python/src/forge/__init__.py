@@ -15,6 +15,7 @@ from forge._config import Options
 from forge._errors import (
     AccessDeniedError,
     AlreadyExistsError,
+    ArgumentTypeError,
     CycleError,
     ForgeError,
     InvalidArgumentError,
@@ -26,11 +27,12 @@ from forge._errors import (
 )
 from forge._inputs import belief, edge
 from forge._names import Kind, Severity, Verdict, name_of
-from forge._results import BatchResult, BeliefResult, ContradictionResult, Result
+from forge._results import BatchResult, BeliefResult, ContradictionResult, InvestigationResult, Result
 
 __all__ = [
     "AccessDeniedError",
     "AlreadyExistsError",
+    "ArgumentTypeError",
     "BatchResult",
     "BeliefResult",
     "Client",
@@ -38,6 +40,7 @@ __all__ = [
     "CycleError",
     "ForgeError",
     "InvalidArgumentError",
+    "InvestigationResult",
     "Kind",
     "LimitExceededError",
     "NotFoundError",

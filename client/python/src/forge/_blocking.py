@@ -10,6 +10,7 @@ from google.protobuf.message import Message
 
 from forge import _private_daemon, v1
 from forge._calls import PAGE_SIZE, Call, M, T, route
+from forge._checking import checked
 from forge._config import Config, Options
 from forge._errors import NotFoundError
 from forge._inputs import WriteOptions
@@ -19,6 +20,7 @@ from forge._retry import Link, Retry
 from forge._watch import Cursor, WatchOptions
 
 
+@checked
 def connect(session: str | None = None, **options: Unpack[Options]) -> "Session":
     """Returns a session with a client of its own. The name defaults to FORGE_SESSION, or else to "default"."""
     return Client(**options).session(session)
@@ -27,6 +29,7 @@ def connect(session: str | None = None, **options: Unpack[Options]) -> "Session"
 class Client(DaemonOperations):
     """A connection to one daemon, made on first use. Threads may share it."""
 
+    @checked
     def __init__(self, **options: Unpack[Options]) -> None:
         config = Config(options)
         self._link = Link(config)
@@ -47,10 +50,12 @@ class Client(DaemonOperations):
         self._link.closed = True
         self._channel.close()
 
+    @checked
     def session(self, name: str | None = None, *, author: str | None = None) -> "Session":
         """A handle on a session, which its first write creates."""
         return Session(self, name, author or self._link.config.author)
 
+    @checked
     def call(self, request: Message, response: type[M]) -> M:
         """Sends any unary request as it is, with this client's credentials and errors.
 
@@ -58,6 +63,7 @@ class Client(DaemonOperations):
         """
         return self._run(Call.of(request, response))
 
+    @checked
     def watch(self, session: str | None = None, **options: Unpack[WatchOptions]) -> Generator[v1.WatchResponse]:
         """Follows the commits of one session or of all, across restarts of the daemon. It has begun on return."""
         commits = self._follow(Cursor(session, options))
@@ -140,10 +146,12 @@ class Session(SessionOperations):
     def __exit__(self, *exception: object) -> None:
         self.client.close()
 
+    @checked
     def watch(self, **options: Unpack[WatchOptions]) -> Generator[v1.Event]:
         """Follows the session's events in order, across restarts of the daemon. It has begun on return."""
         return _events(self.client.watch(self.name, **options))
 
+    @checked
     def fork(self, name: str, *, at: str | int | None = None, **options: Unpack[WriteOptions]) -> "Session":
         """Copies the history, up to a checkpoint or a revision if one is given, into a new session."""
         self._run(self._fork(name, at, options))
@@ -153,6 +161,7 @@ class Session(SessionOperations):
         """The whole session as JSON Lines."""
         return self.client._export(v1.ExportSessionRequest(session=self.name))
 
+    @checked
     def import_from(self, export: bytes, **options: Unpack[WriteOptions]) -> None:
         """Creates this session from an export, all or nothing."""
         self.client._import(self._import_head(options), export)

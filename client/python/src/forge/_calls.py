@@ -11,6 +11,8 @@ from typing import Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar, over
 
 from google.protobuf.message import Message
 
+from forge._checking import checked
+from forge._errors import ArgumentTypeError, ForgeError, InvalidArgumentError
 from forge.v1 import belief_service_pb2, contradiction_service_pb2, session_service_pb2
 
 P = ParamSpec("P")
@@ -31,6 +33,8 @@ _PATHS: dict[str, str] = {
 
 def route(request: Message, response: type[Message]) -> tuple[str, Callable[[Any], bytes], Callable[[bytes], Any]]:
     """The arguments with which a gRPC channel makes the method that takes this request."""
+    if request.DESCRIPTOR.full_name not in _PATHS:
+        raise ArgumentTypeError(f"request must be the request of an RPC, not a {request.DESCRIPTOR.name}")
     return _PATHS[request.DESCRIPTOR.full_name], type(request).SerializeToString, response.FromString
 
 
@@ -65,9 +69,16 @@ class Awaiting(Protocol):
 
 
 def _method(describe: Callable[..., Call[Any]], runner: str) -> Any:
+    @checked
     @functools.wraps(describe)
     def method(self: object, /, *args: Any, **kwargs: Any) -> Any:
-        return getattr(self, runner)(describe(self, *args, **kwargs))
+        try:
+            call = describe(self, *args, **kwargs)
+        except ForgeError:
+            raise
+        except ValueError as error:  # Protobuf refuses a number that is too large, and text that is not Unicode.
+            raise InvalidArgumentError(f"{describe.__name__} cannot send its arguments: {error}") from None
+        return getattr(self, runner)(call)
 
     return method
 

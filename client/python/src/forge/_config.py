@@ -1,5 +1,6 @@
 """Where the daemon is and how to talk to it, from arguments and then from the variables that forge-client reads."""
 
+import getpass
 import ipaddress
 import os
 import re
@@ -10,7 +11,6 @@ import grpc
 
 from forge import _private_daemon
 from forge._errors import InvalidArgumentError
-from forge._inputs import reject_unknown
 
 StrPath = str | os.PathLike[str]
 
@@ -38,8 +38,8 @@ class Options(TypedDict, total=False):
     """A file that holds it [FORGE_TOKEN_FILE]."""
     allow_plaintext_token: bool
     """Send the token to another machine without TLS."""
-    timeout: float
-    """The seconds that one attempt at a call may take; 600 by default. Streams have no limit."""
+    timeout: float | None
+    """The seconds that one attempt at a call may take; 600 by default. None sets no limit, nor have streams one."""
     retry_for: float
     """The seconds for which a call is retried when the daemon goes away or cannot write; 10 by default."""
     wait: bool
@@ -52,11 +52,10 @@ class Config:
     """Options that have been completed and checked."""
 
     def __init__(self, options: Options) -> None:
-        reject_unknown(options, Options)
         server = _setting(options, "server")
         self.private = not server
         self.address = _checked_address(server or _private_daemon.address())
-        self.author = _setting(options, "author") or os.environ.get("USER", "")
+        self.author = _setting(options, "author") or _login_name()
         self.timeout = options.get("timeout", 600.0)
         self.retry_for = options.get("retry_for", 10.0)
         self.wait = options.get("wait", False)
@@ -86,6 +85,13 @@ def session_name(name: str | None) -> str:
     if name == "":
         raise InvalidArgumentError("the session's name is empty")
     return name or os.environ.get("FORGE_SESSION") or "default"
+
+
+def _login_name() -> str:
+    try:
+        return os.environ.get("USER") or getpass.getuser()
+    except (KeyError, OSError):  # A container may run under a user id that has no account.
+        return f"uid-{os.getuid()}"
 
 
 def _setting(options: Options, name: str) -> str:

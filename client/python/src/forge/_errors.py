@@ -24,6 +24,10 @@ class InvalidArgumentError(ForgeError, ValueError):
     """A field is missing, malformed or out of range, or a claim does not parse."""
 
 
+class ArgumentTypeError(InvalidArgumentError, TypeError):
+    """An argument has the wrong type, or the call takes no such keyword. Nothing was sent."""
+
+
 class NotFoundError(ForgeError, LookupError):
     """There is no such session, belief, edge, contradiction or checkpoint."""
 

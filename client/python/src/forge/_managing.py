@@ -7,6 +7,7 @@ from typing import Unpack
 from forge import v1
 from forge._calls import Call, listing, operation
 from forge._inputs import Ref, Texts, WriteOptions, id_of, texts
+from forge._investigating import Investigating
 from forge._names import value_of
 from forge._querying import Querying
 from forge._reasoning import Reasoning
@@ -16,12 +17,7 @@ from forge._results import Result
 _IMPORT_PIECE_BYTES = 1 << 20
 
 
-class SessionOperations(Recording, Querying, Reasoning):
-    @operation
-    def status(self) -> Call[v1.GetSessionStatusResponse]:
-        """A bounded briefing, from which an agent that lost its context can resume."""
-        return self._read(v1.GetSessionStatusRequest(author=self.author), v1.GetSessionStatusResponse)
-
+class SessionOperations(Investigating, Recording, Querying, Reasoning):
     @operation
     def poll(self) -> Call[Result]:
         """Your verdict and the news since your last write. It is a write that changes no belief."""
@@ -35,6 +31,7 @@ class SessionOperations(Recording, Querying, Reasoning):
         disable: Texts = (),
         enable: Texts = (),
         max_to_rms_ratio: float | None = None,
+        noise: float | None = None,
         **options: Unpack[WriteOptions],
     ) -> Call[Result]:
         """Changes the settings that `status` shows. Patterns go by names such as "measurement_conflict"."""
@@ -43,6 +40,7 @@ class SessionOperations(Recording, Querying, Reasoning):
             disable_patterns=[value_of(v1.Pattern, name) for name in texts(disable)],
             enable_patterns=[value_of(v1.Pattern, name) for name in texts(enable)],
             max_to_rms_ratio=max_to_rms_ratio,
+            noise=noise,
         )
         return self._write(request, v1.UpdateSettingsResponse, options).then(result)
 
@@ -87,7 +85,7 @@ def import_pieces(head: v1.ImportSessionRequest, data: bytes) -> Iterator[v1.Imp
 class DaemonOperations:
     @listing
     def sessions(self, prefix: str = "") -> Call[Iterable[v1.Session]]:
-        """The sessions that you may read, by name."""
+        """The sessions that you may read, by name, each with its goal, state, authors and open contradictions."""
         return Call.of(v1.ListSessionsRequest(prefix=prefix), v1.ListSessionsResponse).then(lambda page: page.sessions)
 
     @operation

@@ -4,9 +4,9 @@ from typing import Any, Literal
 
 from google.protobuf.message import Message
 
-from forge._errors import InvalidArgumentError
+from forge._errors import ArgumentTypeError, InvalidArgumentError
 
-Kind = Literal["observation", "inference", "assumption", "action", "expectation"]
+Kind = Literal["observation", "inference", "assumption", "action", "expectation", "hypothesis"]
 State = Literal["live", "retracted", "collapsed"]
 Order = Literal["latest_first", "topological"]
 EdgeType = Literal["implication", "causal", "evidential", "derivation", "assumption", "measurement_basis"]
@@ -16,9 +16,13 @@ Verdict = Literal["proceed", "warn", "halt"]
 
 def name_of(message: Message, field: str) -> str:
     """The short name of an enum field's value: `name_of(contradiction, "severity")` is "critical", say."""
-    enum = message.DESCRIPTOR.fields_by_name[field].enum_type
+    if not isinstance(message, Message):
+        raise ArgumentTypeError(
+            f"message must be one of forge.v1's, such as result.belief, not a {type(message).__name__}"
+        )
+    enum = getattr(message.DESCRIPTOR.fields_by_name.get(str(field)), "enum_type", None)
     if enum is None:
-        raise TypeError(f"{field} is not an enum")
+        raise ArgumentTypeError(f"field must name an enum of {message.DESCRIPTOR.name}, and {field!r} does not")
     # A newer daemon may know more values.
     value = enum.values_by_number.get(getattr(message, field), enum.values[0])
     return _shorten(enum, value.name)

@@ -39,10 +39,12 @@ class Querying(SessionBase):
         return self._read(request, v1.ListBeliefsResponse).then(lambda page: page.beliefs)
 
     @listing
-    def search(self, words: str) -> Call[Iterable[v1.Belief]]:
-        """The beliefs whose statements hold all the words, latest first."""
-        request = v1.SearchBeliefsRequest(query=words)
-        return self._read(request, v1.SearchBeliefsResponse).then(lambda page: page.beliefs)
+    def search(self, words: str, *, all_sessions: bool = False) -> Call[Iterable[v1.Belief]]:
+        """The beliefs that best match some words or a question. Across sessions they have no confidence."""
+        request = v1.SearchBeliefsRequest(
+            session="" if all_sessions else self.name, query=words, all_sessions=all_sessions
+        )
+        return Call.of(request, v1.SearchBeliefsResponse).then(lambda page: page.beliefs)
 
     @listing
     def names(

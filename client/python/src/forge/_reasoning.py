@@ -5,7 +5,7 @@ from typing import Any, Unpack
 
 from forge import _inputs, v1
 from forge._calls import Call, listing, operation
-from forge._inputs import Details, Ref, Refs, WriteOptions, id_of, refs
+from forge._inputs import Details, Ref, Refs, WriteOptions, id_of, ids_of
 from forge._names import Kind, Severity, value_of
 from forge._recording import SessionBase, result
 from forge._results import ContradictionResult, Result
@@ -46,13 +46,13 @@ class Reasoning(SessionBase):
         include_skipped: bool = False,
         among: Refs = (),
     ) -> Call[v1.FindRelatedBeliefsResponse]:
-        """The beliefs that seem to be about the same thing as this one, and that the rules could not decide."""
+        """The beliefs likeliest to bear on this one, and what the rules make of each pair."""
         request = v1.FindRelatedBeliefsRequest(
             belief_id=id_of(belief),
             limit=limit,
             earlier_only=earlier_only,
             include_skipped=include_skipped,
-            candidate_ids=map(id_of, refs(among)),
+            candidate_ids=ids_of(among),
         )
         return self._read(request, v1.FindRelatedBeliefsResponse)
 
@@ -68,7 +68,7 @@ class Reasoning(SessionBase):
     ) -> Call[ContradictionResult]:
         """Opens a contradiction that the rules did not see. If a model judged it, give its name and score."""
         request = v1.ReportContradictionRequest(
-            belief_ids=map(id_of, refs(beliefs)), description=description, model=model, score=score
+            belief_ids=ids_of(beliefs), description=description, model=model, score=score
         )
         return self._write(request, v1.ReportContradictionResponse, options).then(_contradiction_result)
 

@@ -7,7 +7,8 @@ from typing import Any, Unpack, cast
 from forge import _inputs, v1
 from forge._calls import Call, M, operation
 from forge._config import session_name
-from forge._inputs import Details, RecordOptions, Ref, Refs, Texts, WriteOptions, edges, id_of, reject_unknown, texts
+from forge._errors import InvalidArgumentError
+from forge._inputs import Details, RecordOptions, Ref, Refs, Texts, WriteOptions, edges, id_of, ids_of, texts
 from forge._names import Kind
 from forge._results import BatchResult, BeliefResult, Result
 
@@ -38,7 +39,6 @@ class SessionBase:
         return self._read(request, response).then(self._note_revision)
 
     def _write_options(self, options: WriteOptions) -> v1.WriteOptions:
-        reject_unknown(options, WriteOptions)
         return v1.WriteOptions(
             author=self.author,
             request_id=options.get("request_id") or uuid.uuid4().hex,
@@ -54,6 +54,11 @@ class SessionBase:
 
 class Recording(SessionBase):
     @operation
+    def hypothesize(self, statement: str, **options: Unpack[RecordOptions]) -> Call[BeliefResult]:
+        """Records a candidate explanation. Rivals do not conflict: evidence `refutes` or `confirms` each."""
+        return self._add("hypothesis", statement, options)
+
+    @operation
     def did(self, statement: str, **options: Unpack[RecordOptions]) -> Call[BeliefResult]:
         """Records an action. Say what you `expect` of it before you look."""
         return self._add("action", statement, options)
@@ -66,7 +71,7 @@ class Recording(SessionBase):
 
     @operation
     def observe(self, statement: str, **options: Unpack[RecordOptions]) -> Call[BeliefResult]:
-        """Records something seen or measured."""
+        """Records something seen or measured. Name the beliefs that it `refutes` or `confirms`."""
         return self._add("observation", statement, options)
 
     @operation
@@ -80,11 +85,37 @@ class Recording(SessionBase):
         return self._add("inference", statement, options)
 
     @operation
-    def add_all(self, beliefs: Iterable[v1.NewBelief], **options: Unpack[WriteOptions]) -> Call[BatchResult]:
+    def add_all(
+        self, beliefs: v1.NewBelief | Iterable[v1.NewBelief], **options: Unpack[WriteOptions]
+    ) -> Call[BatchResult]:
         """Records beliefs made by `forge.belief`, in order, all or nothing."""
-        return self._write(v1.AddBeliefsRequest(beliefs=beliefs), v1.AddBeliefsResponse, options).then(
+        request = v1.AddBeliefsRequest(beliefs=[beliefs] if isinstance(beliefs, v1.NewBelief) else beliefs)
+        return self._write(request, v1.AddBeliefsResponse, options).then(
             lambda reply: BatchResult(reply.revision, reply.outcome, reply.belief_ids, reply.results, reply.total_added)
         )
+
+    @operation
+    def settle(
+        self,
+        belief: Ref,
+        *,
+        refuted_by: Refs = (),
+        confirmed_by: Refs = (),
+        reopen: bool = False,
+        reason: str = "",
+        **options: Unpack[WriteOptions],
+    ) -> Call[BeliefResult]:
+        """Names recorded evidence against a belief or for it. `reopen` forgets all its earlier evidence."""
+        if not (refuted_by or confirmed_by or reopen):
+            raise InvalidArgumentError("give refuted_by, confirmed_by or reopen")
+        request = v1.UpdateBeliefRequest(
+            belief_id=id_of(belief),
+            refuted_by=ids_of(refuted_by),
+            confirmed_by=ids_of(confirmed_by),
+            reopen=reopen,
+            reason=reason,
+        )
+        return self._write(request, v1.UpdateBeliefResponse, options).then(_belief_result)
 
     @operation
     def update(

@@ -1,13 +1,13 @@
 """Keeps a watch's place, so that a new stream goes on from there without gap or repeat."""
 
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import TypedDict
 
 import grpc
 
 from forge import v1
-from forge._inputs import reject_unknown
+from forge._inputs import Texts, texts
 from forge._names import Severity, value_of
 from forge._retry import Link
 
@@ -17,7 +17,7 @@ class WatchOptions(TypedDict, total=False):
     """The first revision wanted; 1 is the beginning. By default only what happens from now on."""
     after: Mapping[str, int]
     """To resume an earlier watch: the last revision seen, by session uid. Other sessions start at `from_revision`."""
-    kinds: Iterable[str]
+    kinds: Texts
     """Only these kinds of event, such as "belief_added" or "contradiction_opened"."""
     min_severity: Severity
     """Only events of contradictions that are at least this severe."""
@@ -27,12 +27,11 @@ class WatchOptions(TypedDict, total=False):
 
 class Cursor:
     def __init__(self, session: str | None, options: WatchOptions) -> None:
-        reject_unknown(options, WatchOptions)
         self._request = v1.WatchRequest(
             session=session or "",
             all_sessions=session is None,
             from_revision=options.get("from_revision", 0),
-            kinds=[value_of(v1.EventKind, kind) for kind in options.get("kinds", ())],
+            kinds=[value_of(v1.EventKind, kind) for kind in texts(options.get("kinds", ()))],
             min_severity=value_of(v1.Severity, options.get("min_severity")),
         )
         self._seen = dict(options.get("after", {}))

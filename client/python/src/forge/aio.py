@@ -11,6 +11,7 @@ from google.protobuf.message import Message
 
 from forge import _blocking, _private_daemon, v1
 from forge._calls import PAGE_SIZE, Call, M, T, route
+from forge._checking import checked
 from forge._config import Config, Options
 from forge._inputs import WriteOptions
 from forge._managing import DaemonOperations, SessionOperations, import_pieces
@@ -20,6 +21,7 @@ from forge._watch import Cursor, WatchOptions
 __all__ = ["Client", "Session", "connect"]
 
 
+@checked
 def connect(session: str | None = None, **options: Unpack[Options]) -> "Session":
     """Returns a session with a client of its own. The name defaults to FORGE_SESSION, or else to "default"."""
     return Client(**options).session(session)
@@ -28,6 +30,7 @@ def connect(session: str | None = None, **options: Unpack[Options]) -> "Session"
 class Client(DaemonOperations):
     """A connection to one daemon. It is made on first use, and belongs to the event loop that is running then."""
 
+    @checked
     def __init__(self, **options: Unpack[Options]) -> None:
         self._options = options
         self._link = Link(Config(options))
@@ -43,10 +46,12 @@ class Client(DaemonOperations):
         self._link.closed = True
         await self._channel.close()
 
+    @checked
     def session(self, name: str | None = None, *, author: str | None = None) -> "Session":
         """A handle on a session, which its first write creates."""
         return Session(self, name, author or self._link.config.author)
 
+    @checked
     async def call(self, request: Message, response: type[M]) -> M:
         """Sends any unary request as it is, with this client's credentials and errors.
 
@@ -54,6 +59,7 @@ class Client(DaemonOperations):
         """
         return await self._run(Call.of(request, response))
 
+    @checked
     async def watch(
         self, session: str | None = None, **options: Unpack[WatchOptions]
     ) -> AsyncGenerator[v1.WatchResponse]:
@@ -156,10 +162,12 @@ class Session(SessionOperations):
     async def __aexit__(self, *exception: object) -> None:
         await self.client.close()
 
+    @checked
     async def watch(self, **options: Unpack[WatchOptions]) -> AsyncGenerator[v1.Event]:
         """Follows the session's events in order, across restarts of the daemon. It has begun once awaited."""
         return _events(await self.client.watch(self.name, **options))
 
+    @checked
     async def fork(self, name: str, *, at: str | int | None = None, **options: Unpack[WriteOptions]) -> "Session":
         """Copies the history, up to a checkpoint or a revision if one is given, into a new session."""
         await self._run(self._fork(name, at, options))
@@ -169,6 +177,7 @@ class Session(SessionOperations):
         """The whole session as JSON Lines."""
         return await self.client._export(v1.ExportSessionRequest(session=self.name))
 
+    @checked
     async def import_from(self, export: bytes, **options: Unpack[WriteOptions]) -> None:
         """Creates this session from an export, all or nothing."""
         await self.client._import(self._import_head(options), export)

@@ -1,6 +1,7 @@
 """The tools' argument types: flat schemas that every host accepts, and lenient about how models write values."""
 
 import secrets
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -37,7 +38,7 @@ def _name_the_range(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
 Kind = Annotated[forge.Kind, BeforeValidator(_lower_case)]
 AnyKind = Annotated[Literal[forge.Kind, "any"], BeforeValidator(_lower_case)]
 Status = Annotated[Literal["resolved", "ignored", "investigating", "active"], BeforeValidator(_lower_case)]
-Texts = Annotated[list[str], BeforeValidator(_as_list)]
+Texts = Annotated[Sequence[str], BeforeValidator(_as_list)]
 Confidence = Annotated[
     float | None,
     Field(ge=0, le=1),
@@ -46,25 +47,27 @@ Confidence = Annotated[
 ]
 MaybeTexts = Annotated[Texts | None, WithJsonSchema({"type": "array", "items": {"type": "string"}})]
 MaybeFlag = Annotated[bool | None, WithJsonSchema({"type": "boolean"})]
-BeliefId = Annotated[str, Field(description="A belief's id.")]
-Reason = Annotated[str, Field(description="Why, in a sentence. Other agents read it.")]
-Cursor = Annotated[str, Field(description="From the previous reply, to get the next page.")]
+MaybeNumber = Annotated[float | None, WithJsonSchema({"type": "number"})]
+Count = Annotated[int, Field(ge=0, lt=2**32), WithJsonSchema({"type": "integer"})]
 
 
 class Belief(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     kind: Kind
-    statement: str = Field(description="One fact in plain words, with its numbers and units.")
-    claims: Texts = Field([], description='The same fact in claim notation, such as ["queue.depth[shard=2] = 130"].')
-    depends_on: Texts = Field(
-        [], description="Ids of its premises. By default an expectation rests on the action before it in this call."
-    )
-    id: str = Field("", description="A short id of your choosing, so that others in this call can depend on it.")
-    confidence: Confidence = Field(None, description="Leave it out unless unsure. Under 0.7 it raises no alarm.")
-    source: str = Field("", description="The command, file or document that it came from.")
-    read_only: MaybeFlag = Field(None, description="For an action: true if it changed nothing, as a test run.")
-    affects: Texts = Field([], description="For an action: the claim names that it can have changed, if not all.")
+    statement: str
+    id: str = Field("", description="Optional, for use in this call.")
+    depends_on: Texts = Field([], description="Ids of premises.")
+    refutes: Texts = Field([], description="Ids of all the beliefs that this disproves.")
+    confirms: Texts = Field([], description="Ids of those that it bears out.")
+    reverts: Texts = Field([], description="Ids of actions that this one undoes.")
+    claims: Texts = []
+    confidence: Confidence = None
+    source: str = Field("", description="Command or file.")
+    sample: bool = Field(False, description="One run of something flaky.")
+    read_only: MaybeFlag = Field(None, description="An action that changes nothing.")
+    affects: Texts = Field([], description="Claim names an action can change.")
+    author: str = ""
 
     @model_validator(mode="before")
     @classmethod
@@ -83,6 +86,11 @@ class Belief(BaseModel):
             confidence=self.confidence,
             read_only=self.read_only,
             affects=self.affects,
+            refutes=self.refutes,
+            confirms=self.confirms,
+            reverts=self.reverts,
+            sample=self.sample,
+            author=self.author,
         )
         if self.source and self.kind == "observation":
             message.source.measurement.tool = self.source
@@ -110,5 +118,5 @@ def to_messages(beliefs: list[Belief]) -> list[v1.NewBelief]:
 Beliefs = Annotated[
     list[Annotated[Belief, WithJsonSchema(Belief.model_json_schema())]],
     BeforeValidator(_as_list),
-    Field(min_length=1, description="In the order in which they happened. All are stored, or none."),
+    Field(min_length=1),
 ]

@@ -11,14 +11,26 @@ class Belief(BaseModel):
     id: str
     statement: str
     kind: str = ""
-    confidence: float
-    state: str = Field(default="live", description="live, retracted or collapsed")
+    confidence: float | None = None
+    session: str = ""
+    state: str = ""
+    standing: str = ""
+    outcome: str = ""
+    role: str = ""
+    outdated_by: str = ""
     notes: list[str] = Field(default_factory=list)
 
     def lines(self) -> Iterator[str]:
-        tags = [self.kind, f"{self.confidence:g}", "" if self.state == "live" else self.state]
+        place = f"in session {self.session}" if self.confidence is None else f"{self.confidence:g}"
+        outdated = self.outdated_by and f"outdated by {self.outdated_by}"
+        tags = [self.kind, place, self.state, self.standing, self.outcome, self.role, outdated]
         yield f"{self.id} ({', '.join(filter(None, tags))}): {self.statement}"
         yield from _indented(self.notes)
+
+
+class Related(BaseModel):
+    id: str
+    statement: str
 
 
 class Alarm(BaseModel):
@@ -28,7 +40,7 @@ class Alarm(BaseModel):
     description: str
     next_step: str = ""
     beliefs: list[Belief]
-    suspects: list[str] = Field(description="The beliefs that may be at fault, likeliest first.")
+    suspects: list[str]
     explanation: list[str] = Field(default_factory=list)
 
     def lines(self) -> Iterator[str]:
@@ -43,15 +55,19 @@ class Alarm(BaseModel):
 
 
 class Reply(BaseModel):
-    verdict: str = Field(default="", description="halt, warn or proceed")
+    verdict: str = ""
     advice: str = ""
     contradictions: list[Alarm] = Field(default_factory=list)
-    news: list[str] = Field(default_factory=list, description="What others did that bears on your work.")
+    news: list[str] = Field(default_factory=list)
     summary: str
     beliefs: list[Belief] = Field(default_factory=list)
+    briefing: str = ""
+    settled: list[str] = Field(default_factory=list)
     notes: list[str] = Field(default_factory=list)
-    total: int = Field(default=0, description="How many items there are on all pages.")
-    cursor: str = Field(default="", description="Pass it to the same tool for the next page.")
+    question: str = ""
+    related: list[Related] = Field(default_factory=list)
+    total: int = 0
+    cursor: str = ""
 
     def as_text(self) -> str:
         return "\n".join(map(plain, self._lines()))
@@ -59,13 +75,21 @@ class Reply(BaseModel):
     def _lines(self) -> Iterator[str]:
         if self.verdict:
             yield f"{self.verdict.upper()}. {self.advice}".rstrip()
-        for alarm in self.contradictions:
+        # A briefing tells of the contradictions and beliefs in its own words.
+        for alarm in () if self.briefing else self.contradictions:
             yield from alarm.lines()
         yield from (f"News: {event}" for event in self.news)
         yield self.summary
+        if self.briefing:
+            yield from self.briefing.rstrip("\n").split("\n")
+            return
         for belief in self.beliefs:
             yield from belief.lines()
+        yield from self.settled
         yield from self.notes
+        if self.related:
+            yield self.question
+            yield from (f"  {each.id}: {each.statement}" for each in self.related)
         if self.cursor:
             yield f'For more, repeat the call with cursor "{self.cursor}".'
 

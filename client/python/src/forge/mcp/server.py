@@ -9,12 +9,13 @@ from typing import Annotated, Any
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import CallToolResult, InputRequiredResult, TextContent, ToolAnnotations
+from mcp.types import CallToolResult, InputRequiredResult, TextContent, Tool, ToolAnnotations
 from pydantic import ValidationError
 
 from forge import ForgeError, UnavailableError, aio
 from forge._text import plain
 from forge.mcp.reply import Reply
+from forge.mcp.schema import lean
 from forge.mcp.tools import INSTRUCTIONS, Tools
 
 _MOST_MISTAKES = 5
@@ -25,13 +26,16 @@ class Server(MCPServer[None]):
         super().__init__("forge", instructions=INSTRUCTIONS, version=version("forge-beliefs"), log_level="WARNING")
         self._parameters: dict[str, list[str]] = {}
         tools = Tools(session)
-        # Nothing is ever erased, and a repeated call changes nothing more, unless it records an action without an id.
-        for tool in (tools.record, tools.revise):
-            self._add(tool, read_only=False, idempotent=False)
-        for write in (tools.link, tools.retract, tools.restore, tools.resolve, tools.report):
-            self._add(write, read_only=False, idempotent=True)
+        loop = (tools.goal, tools.record, tools.settle)
+        corrections = (tools.revise, tools.link, tools.retract, tools.restore, tools.resolve, tools.report)
+        # Nothing is ever erased, and a repeated call changes nothing more, unless it adds a belief without an id.
+        for write in (*loop, *corrections):
+            self._add(write, read_only=False, idempotent=write not in (tools.record, tools.revise))
         for read in (tools.status, tools.recall, tools.names, tools.explain, tools.impact):
             self._add(read, read_only=True, idempotent=True)
+
+    async def list_tools(self) -> list[Tool]:
+        return [lean(tool) for tool in await super().list_tools()]
 
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
@@ -39,6 +43,8 @@ class Server(MCPServer[None]):
         # Models write null for what they leave out. The SDK would drop a misspelt argument in silence.
         given = {key: value for key, value in arguments.items() if value is not None}
         known = self._parameters.get(name)
+        if known and "ids" in known and "ids" not in given and "id" in given:
+            given["ids"] = given.pop("id")
         if known is not None and (unknown := given.keys() - known):
             raise ToolError(f"{name} has no argument {min(unknown)!r}; it takes {', '.join(known) or 'none'}.")
         try:
@@ -72,7 +78,7 @@ class Server(MCPServer[None]):
 
 def _failure(error: ForgeError) -> str:
     if error.reason == "session_not_found":
-        return "Nothing has been recorded in this session yet. Begin with record."
+        return "Nothing has been recorded in this session yet. Begin with goal, then record."
     if error.field == "page_token":
         return "That cursor is not from this list. Pass the one in the previous reply, or none."
     if isinstance(error, UnavailableError) and error.request_id:

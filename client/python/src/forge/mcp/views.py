@@ -3,6 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from forge import Result, name_of, v1
+from forge._printing import marks
+from forge._text import count
+from forge.mcp import questions
 from forge.mcp.reply import Alarm, Belief, Reply
 
 PAGE_SIZE = 15
@@ -15,10 +18,6 @@ def short(text: str, limit: int = _LONGEST_TEXT) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
 def first(lines: Iterable[str], total: int, limit: int = _MOST_LINES) -> list[str]:
     """The first few lines, and how many are left out."""
     shown = [short(line, 2 * _LONGEST_TEXT) for line, _ in zip(lines, range(limit), strict=False)]
@@ -26,14 +25,23 @@ def first(lines: Iterable[str], total: int, limit: int = _MOST_LINES) -> list[st
 
 
 def belief(message: v1.Belief | v1.BeliefSummary, notes: Iterable[str] = ()) -> Belief:
+    whole = message if isinstance(message, v1.Belief) else v1.Belief()
     return Belief(
         id=message.id,
         statement=short(message.statement),
         kind=name_of(message, "kind"),
-        confidence=round(message.confidence, 2),
-        state=name_of(message, "state"),
+        # A search of all sessions does not work out confidences.
+        confidence=None if whole.session else round(message.confidence, 2),
+        session=whole.session,
+        outdated_by=whole.outdated_by,
         notes=list(notes),
+        **marks(message),
     )
+
+
+def is_unsettled(message: v1.Belief) -> bool:
+    tested = message.outcome not in (v1.ATTEMPT_OUTCOME_UNSPECIFIED, v1.ATTEMPT_OUTCOME_PENDING)
+    return message.standing == v1.STANDING_OPEN and not tested
 
 
 def standing(message: v1.Belief) -> list[str]:
@@ -41,10 +49,14 @@ def standing(message: v1.Belief) -> list[str]:
     notes = []
     if message.disputed_in:
         notes.append(f"disputed in {listed(message.disputed_in)}")
-    if message.outdated_by:
-        notes.append(f"outdated: it changed after {message.outdated_by}")
+    if message.evidence_against:
+        notes.append(f"refuted by {listed(message.evidence_against)}")
+    elif message.evidence_for:
+        notes.append(f"confirmed by {listed(message.evidence_for)}")
+    if message.reverted_by:
+        notes.append(f"reverted by {message.reverted_by}")
     if message.collapsed_by:
-        notes.append(f"fell when {message.collapsed_by} was retracted")
+        notes.append(f"fell with {message.collapsed_by}")
     if message.HasField("retraction"):
         notes.append(short(f"retracted by {message.retraction.author}: {message.retraction.reason}"))
     return notes
@@ -54,12 +66,13 @@ def recorded(message: v1.Belief, analysis: v1.Analysis, *, brief: bool = False) 
     """A belief that the model has only just written, and need not read again in full."""
     # A note that only repeats a claim comes last, and is left out if the model wrote its own claims.
     echoes = {f"{verb} {claim.text}" for claim in analysis.claims for verb in ("claims", "read as")}
-    notes = [note for note in analysis.notes if note not in echoes]
+    notes = [note for note in analysis.notes if note not in echoes and note not in analysis.hints]
     if not brief and not message.claims:
         notes += (note for note in analysis.notes if note in echoes)
     if message.kind == v1.BELIEF_KIND_EXPECTATION and not message.depends_on:
         notes.insert(0, "rests on no action; use link, or a surprise will be blamed on the measurement")
-    view = belief(message, first(map(short, notes), len(notes), 1 if brief else _MOST_LINES))
+    hints = first(analysis.hints, len(analysis.hints))
+    view = belief(message, hints + first(map(short, notes), len(notes), 1 if brief else _MOST_LINES))
     view.statement = short(message.statement, 60)
     return view
 
@@ -101,13 +114,40 @@ def alarm(message: v1.Contradiction, *, explained: bool = False) -> Alarm:
 def written(result: Result, summary: str, subject: str = "", beliefs: Iterable[Belief] = ()) -> Reply:
     """The reply to a write: alarms first, then news, then what the write did to more than its `subject`."""
     outcome = result.outcome
-    closed = {each.id: f"{each.id} is {name_of(each, 'status')}: {each.status_reason}" for each in outcome.closed}
-    moves = {change.belief_id: _move(change) for change in outcome.confidence_changes}
-    reply = Reply(summary=summary, beliefs=list(beliefs))
-    for lines, total in ((closed, outcome.total_closed), (moves, outcome.total_confidence_changes)):
-        others = [line for id, line in lines.items() if id != subject]
-        reply.notes += first(others, total - (subject in lines))
+    reply = Reply(
+        summary=summary,
+        beliefs=list(beliefs),
+        settled=first((each.text for each in outcome.settled), outcome.total_settled, 2 * _MOST_LINES),
+    )
+    questions.ask(reply, result)
+    # The record of a refutation, and the move of a settled belief, would repeat what `settled` has said.
+    closed = [each for each in outcome.closed if each.id != subject and not each.refuted_id]
+    reply.notes += first(map(_closure, closed), outcome.total_closed - len(outcome.closed) + len(closed))
+    told = {subject, *(each.belief.id for each in outcome.settled)}
+    changes = outcome.confidence_changes
+    moves = sorted(
+        (each for each in changes if each.collapsed or each.belief_id not in told), key=lambda each: not each.collapsed
+    )
+    reply.notes += first(map(_move, moves), outcome.total_confidence_changes - len(changes) + len(moves))
+    reply.notes += outcome.advice[:_MOST_LINES]
     return with_news(with_alarms(reply, outcome.opened, outcome.total_opened), result)
+
+
+def briefing(status: v1.GetSessionStatusResponse, *, itemised: bool) -> Reply:
+    """The daemon's own words. If `itemised`, programs get the contradictions and the shakiest beliefs as data too."""
+    reply = Reply(
+        summary=f'Session "{status.session.name}" has {count(status.total_beliefs, "belief")} and '
+        f"{count(status.total_open_contradictions, 'open contradiction')}.",
+        briefing=status.report or status.briefing,
+    )
+    if not itemised:
+        reply.verdict = name_of(status, "verdict")
+        return reply
+    weak = {point.belief.id: belief(point.belief, [short(point.description)]) for point in status.weak_points}
+    untested = {each.id: belief(each, ["not tested yet"]) for each in status.untested_expectations}
+    reply.beliefs = list((untested | weak).values())
+    with_alarms(reply, status.open_contradictions, status.total_open_contradictions)
+    return with_verdict(reply, name_of(status, "verdict"), status.verdict_reason)
 
 
 def with_alarms(reply: Reply, found: Sequence[v1.Contradiction], total: int) -> Reply:
@@ -139,6 +179,10 @@ def event(message: v1.Event) -> str:
 def _suspect(suspect: v1.Suspect, contradiction: v1.Contradiction) -> str:
     quote = "" if suspect.belief_id in contradiction.belief_ids else f' "{short(suspect.statement)}"'
     return f"{suspect.belief_id}{quote} ({short('; '.join(suspect.reasons))})"
+
+
+def _closure(found: v1.Contradiction) -> str:
+    return f"{found.id} is {name_of(found, 'status')}: {found.status_reason}"
 
 
 def _move(change: v1.ConfidenceChange) -> str:
