@@ -1,8 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Client as Channel, type ClientReadableStream } from "@grpc/grpc-js";
+import { checkKeys, conform, fieldsOf, refuseType } from "./checks.js";
 import { ForgeError, translate } from "./errors.js";
 import { configure, type Options } from "./options.js";
+import { makePrintable } from "./printing.js";
 import { ensurePrivateDaemon } from "./private-daemon.js";
 import * as v1 from "./v1.js";
 
@@ -12,6 +14,8 @@ const METHODS = {
   ...v1.ContradictionServiceDefinition.methods,
   ...v1.SessionServiceDefinition.methods,
 };
+const STREAMS = ["watch", "exportSession", "importSession"] as const;
+const UNARY = Object.keys(METHODS).filter((name) => !STREAMS.some((stream) => stream === name));
 const RETRY_PAUSE_MS = 50;
 const START_PATIENCE_MS = 30_000;
 
@@ -19,13 +23,19 @@ type Methods = typeof v1.BeliefServiceDefinition.methods &
   typeof v1.ContradictionServiceDefinition.methods &
   typeof v1.SessionServiceDefinition.methods;
 /** The name of a unary RPC, such as "getImpact". */
-export type Method = Exclude<keyof Methods, "watch" | "exportSession" | "importSession">;
+export type Method = Exclude<keyof Methods, (typeof STREAMS)[number]>;
 /** Its request, in which every field is optional. */
 export type Request<M extends keyof Methods> = Parameters<Methods[M]["requestType"]["fromPartial"]>[0];
 export type Response<M extends keyof Methods> = ReturnType<Methods[M]["responseType"]["fromPartial"]>;
 export type PagedMethod = { [M in Method]: Response<M> extends { nextPageToken: string } ? M : never }[Method];
 /** A watch's request. Aborting the signal ends the watch. */
 export type WatchOptions = Request<"watch"> & { signal?: AbortSignal };
+
+/** The name of the message that a unary RPC takes. */
+export function requestOf(method: Method): string {
+  if (!UNARY.includes(method)) refuseType("method", `one of ${UNARY.join(", ")}`, method);
+  return `${METHODS[method].name}Request`;
+}
 
 /** A connection to one daemon, made on first use. */
 export class Client {
@@ -49,6 +59,11 @@ export class Client {
     });
   }
 
+  /** Who is writing. */
+  get author(): string {
+    return this.#config.author;
+  }
+
   /** Ends the connection and its watches. */
   close(): void {
     this.#closing.abort();
@@ -57,7 +72,8 @@ export class Client {
 
   /** Makes any unary call. A write gets this client's author and a request id, under which it is retried safely. */
   async call<M extends Method>(method: M, fields: Request<M>): Promise<Response<M>> {
-    const request = METHODS[method].requestType.fromPartial(fields as never) as { options?: v1.WriteOptions };
+    const checked = conform(requestOf(method), fields ?? {});
+    const request = METHODS[method].requestType.fromPartial(checked as never) as { options?: v1.WriteOptions };
     if ("options" in request) {
       request.options ??= v1.WriteOptions.create();
       request.options.author ||= this.#config.author;
@@ -69,6 +85,7 @@ export class Client {
       try {
         const response = await this.#send(method, request);
         this.#answered = true;
+        makePrintable(response as object);
         return response;
       } catch (failure) {
         giveUpAt ??= Date.now() + this.#config.retryForMs;
@@ -87,9 +104,17 @@ export class Client {
     } while (pageToken);
   }
 
+  /** The sessions that you may read, by name, each with its goal, state, authors and open contradictions. */
+  async *sessions(prefix = ""): AsyncGenerator<v1.Session> {
+    for await (const page of this.pages("listSessions", { prefix })) yield* page.sessions;
+  }
+
   /** Follows whole commits in order, without gap or repeat, across restarts of the daemon. It has begun once awaited. */
   async watch(options: WatchOptions): Promise<AsyncGenerator<v1.WatchResponse>> {
-    const commits = this.#follow(v1.WatchRequest.fromPartial(options), options.signal);
+    checkKeys("the options", options, [...fieldsOf("WatchRequest"), "signal"]);
+    const { signal, ...fields } = options;
+    if (signal && !(signal instanceof AbortSignal)) refuseType("signal", "an AbortSignal", signal);
+    const commits = this.#follow(v1.WatchRequest.fromPartial(conform("WatchRequest", fields)), signal);
     await commits.next();
     return commits;
   }

@@ -1,6 +1,8 @@
 import { readFileSync } from "node:fs";
 import { isIPv4 } from "node:net";
+import { userInfo } from "node:os";
 import { type ChannelCredentials, credentials, Metadata } from "@grpc/grpc-js";
+import { checkKeys, refuseType } from "./checks.js";
 import { ForgeError } from "./errors.js";
 import { privateAddress } from "./private-daemon.js";
 
@@ -32,8 +34,28 @@ export interface Options {
   wait?: boolean;
 }
 
+const TYPES: Record<keyof Options, "string" | "boolean" | "number"> = {
+  server: "string",
+  author: "string",
+  tls: "boolean",
+  tlsCa: "string",
+  tlsCert: "string",
+  tlsKey: "string",
+  token: "string",
+  tokenFile: "string",
+  allowPlaintextToken: "boolean",
+  timeoutMs: "number",
+  retryForMs: "number",
+  wait: "boolean",
+};
+
 /** Completes and checks the options. */
 export function configure(options: Options) {
+  checkKeys("the options", options, Object.keys(TYPES));
+  for (const [name, type] of Object.entries(TYPES)) {
+    const value = options[name as keyof Options] ?? undefined;
+    if (value !== undefined && typeof value !== type) refuseType(name, `a ${type}`, value);
+  }
   const { env } = process;
   const server = options.server ?? env.FORGE_SERVER;
   const address = server || privateAddress();
@@ -60,11 +82,20 @@ export function configure(options: Options) {
     isLocal,
     credentials: tls ?? credentials.createInsecure(),
     metadata,
-    author: options.author || env.FORGE_AUTHOR || env.USER || "",
+    author: options.author || env.FORGE_AUTHOR || env.USER || env.LOGNAME || accountName(),
     timeoutMs: options.timeoutMs ?? 600_000,
     retryForMs: options.retryForMs ?? 10_000,
     wait: options.wait ?? false,
   };
+}
+
+function accountName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container may run under a user id that has no account.
+    return `uid-${process.getuid?.()}`;
+  }
 }
 
 function tlsCredentials(options: Options): ChannelCredentials | undefined {

@@ -1,27 +1,37 @@
-import { Client, type Method, type PagedMethod, type Request, type Response, type WatchOptions } from "./client.js";
-import { ForgeError } from "./errors.js";
+import { checkKeys, conform, fieldsOf, type OneOrMore, refuse, refuseType } from "./checks.js";
+import {
+  Client,
+  type Method,
+  type PagedMethod,
+  type Request,
+  type Response,
+  requestOf,
+  type WatchOptions,
+} from "./client.js";
+import { addition, type Details, idOf, idsOf, type Ref, type Writing } from "./inputs.js";
 import type { Options } from "./options.js";
+import { printAs, writeLines } from "./printing.js";
 import * as v1 from "./v1.js";
 
-/** An id, or anything that has one: a recorded belief, a contradiction. */
-export type Ref = string | { id: string };
+/** How a belief is settled. */
+export interface Evidence extends Writing {
+  refutedBy?: OneOrMore<Ref>;
+  confirmedBy?: OneOrMore<Ref>;
+  /** Forget all its earlier evidence, for and against. */
+  reopen?: boolean;
+  reason?: string;
+}
 
-/** What a belief can have beside its kind and statement. */
-export type Details = Omit<NonNullable<Request<"addBelief">["belief"]>, "kind" | "statement" | "dependsOn"> & {
-  /** The beliefs that it rests on. One may be a whole edge, with a type, strength or label. */
-  because?: (Ref | (Partial<v1.Dependency> & { id: string }))[];
-  /** A request id, or an expected revision. */
-  options?: Request<"addBelief">["options"];
-};
-
-/** What came of recording a belief. Pass it wherever the belief's id is wanted. */
+/** What came of recording or settling a belief. It prints as a few lines, and stands for the belief's id. */
 export interface Recorded {
   id: string;
   belief: v1.Belief;
   verdict: v1.Verdict;
   /** Those that this belief opened, most severe first. */
   contradictions: v1.Contradiction[];
-  /** Since this session object's last write: contradictions opened, and premises of yours retracted. */
+  /** The beliefs whose standing, and the attempts whose outcome, this write changed. */
+  settled: v1.TestedBelief[];
+  /** Since this session object's last write: contradictions opened, and what fell of your beliefs or premises. */
   news: v1.Event[];
   /** All that the daemon said. */
   response: v1.AddBeliefResponse;
@@ -40,9 +50,22 @@ export class Session {
   seenRevision?: number;
 
   constructor(client: Client, name = process.env.FORGE_SESSION || "default") {
-    if (!name) throw new ForgeError("INVALID_ARGUMENT", "the session's name is empty");
+    if (typeof name !== "string") refuseType("name", "a string", name);
+    if (!name) refuse("name", "the session's name is empty");
     this.client = client;
     this.name = name;
+  }
+
+  /** Says what is being debugged. The reply names solved sessions that resemble it. */
+  async setGoal(goal: string, details: Writing = {}): Promise<v1.UpdateInvestigationResponse> {
+    checkKeys("the details", details, ["options"]);
+    if (!goal) refuse("goal", "the goal is empty");
+    return this.call("updateInvestigation", { ...details, goal });
+  }
+
+  /** Records a candidate explanation. Rivals do not conflict: evidence `refutes` or `confirms` each. */
+  hypothesize(statement: string, details?: Details): Promise<Recorded> {
+    return this.#add(v1.BeliefKind.HYPOTHESIS, statement, details);
   }
 
   /** Records an action. Say what you `expect` of it before you look. */
@@ -55,7 +78,7 @@ export class Session {
     return this.#add(v1.BeliefKind.EXPECTATION, statement, details);
   }
 
-  /** Records something seen or measured. */
+  /** Records something seen or measured. Name the beliefs that it `refutes` or `confirms`. */
   observe(statement: string, details?: Details): Promise<Recorded> {
     return this.#add(v1.BeliefKind.OBSERVATION, statement, details);
   }
@@ -70,17 +93,66 @@ export class Session {
     return this.#add(v1.BeliefKind.INFERENCE, statement, details);
   }
 
+  /** Names recorded evidence against a belief or for it. */
+  async settle(belief: Ref, evidence: Evidence): Promise<Recorded> {
+    checkKeys("the evidence", evidence, ["refutedBy", "confirmedBy", "reopen", "reason", "options"]);
+    const refutedBy = idsOf("refutedBy", evidence.refutedBy);
+    const confirmedBy = idsOf("confirmedBy", evidence.confirmedBy);
+    if (!refutedBy.length && !confirmedBy.length && !evidence.reopen) {
+      refuse("evidence", "give refutedBy, confirmedBy or reopen");
+    }
+    const request = { ...evidence, beliefId: idOf("belief", belief), refutedBy, confirmedBy };
+    return recorded({ ...(await this.call("updateBelief", request)), repeated: false });
+  }
+
+  /** Marks the session solved. It reopens if the cause is later refuted or retracted. */
+  async conclude(
+    cause: Ref,
+    details: Writing & { fix?: Ref; remaining?: string; goal?: string } = {},
+  ): Promise<v1.UpdateInvestigationResponse> {
+    checkKeys("the details", details, ["fix", "remaining", "goal", "options"]);
+    const { fix, ...rest } = details;
+    const fixId = fix ? idOf("fix", fix) : undefined;
+    return this.call("updateInvestigation", { ...rest, causeId: idOf("cause", cause), fixId });
+  }
+
+  /** Where the investigation stands. It prints as a briefing for a newcomer, of 1,500 tokens at most by default. */
+  async status(options: { maxTokens?: number } = {}): Promise<v1.GetSessionStatusResponse> {
+    checkKeys("the options", options, ["maxTokens"]);
+    return this.call("getSessionStatus", { ...options, author: this.client.author });
+  }
+
+  /** The investigation as a report in Markdown, with the evidence for the cause. */
+  async postmortem(): Promise<string> {
+    return (await this.call("getSessionStatus", { author: this.client.author, report: true })).report;
+  }
+
+  /** The beliefs that best match some words or a question. Across sessions they have no confidence. */
+  async *search(query: string, options: { allSessions?: boolean } = {}): AsyncGenerator<v1.Belief> {
+    checkKeys("the options", options, ["allSessions"]);
+    const request = { ...options, query, session: options.allSessions ? "" : this.name };
+    for await (const page of this.client.pages("searchBeliefs", request)) yield* page.beliefs;
+  }
+
+  /** Changes the settings that `status` shows, such as `noise`. */
+  configure(settings: Omit<Request<"updateSettings">, "session">): Promise<v1.UpdateSettingsResponse> {
+    return this.call("updateSettings", settings);
+  }
+
   /** Makes any unary call on this session. A write's outcome carries the news. */
   async call<M extends Method>(method: M, fields: Request<M>): Promise<Response<M>> {
-    const options = { seenRevision: this.seenRevision, ...(fields as { options?: object }).options };
-    const response = await this.client.call(method, { ...fields, session: this.name, options });
+    const request = this.#address(method, fields) as Request<M> & Writing;
+    if (fieldsOf(requestOf(method)).includes("options")) {
+      request.options = { seenRevision: this.seenRevision, ...request.options };
+    }
+    const response = await this.client.call(method, request);
     if ("outcome" in response) this.seenRevision = response.revision;
     return response;
   }
 
   /** Every page of one of this session's lists. */
-  pages<M extends PagedMethod>(method: M, fields: Request<M>): AsyncGenerator<Response<M>> {
-    return this.client.pages(method, { ...fields, session: this.name });
+  async *pages<M extends PagedMethod>(method: M, fields: Request<M>): AsyncGenerator<Response<M>> {
+    yield* this.client.pages(method, this.#address(method, fields));
   }
 
   /** Follows this session's commits, as `Client.watch` does. */
@@ -93,17 +165,19 @@ export class Session {
     this.client.close();
   }
 
-  async #add(kind: v1.BeliefKind, statement: string, { because = [], options, ...details }: Details = {}) {
-    const dependsOn = because.map((premise) => (typeof premise === "string" ? { id: premise } : premise));
-    const response = await this.call("addBelief", { belief: { ...details, kind, statement, dependsOn }, options });
-    const { belief, outcome } = response as { belief: v1.Belief; outcome: v1.Outcome };
-    return {
-      id: belief.id,
-      belief,
-      verdict: outcome.verdict,
-      contradictions: outcome.opened,
-      news: outcome.news,
-      response,
-    };
+  #address<M extends Method>(method: M, fields: Request<M>): Request<M> {
+    const message = requestOf(method);
+    return { ...conform(message, fields ?? {}), ...(fieldsOf(message).includes("session") && { session: this.name }) };
   }
+
+  async #add(kind: v1.BeliefKind, statement: string, details?: Details): Promise<Recorded> {
+    return recorded(await this.call("addBelief", addition(kind, statement, details ?? {})));
+  }
+}
+
+function recorded(response: v1.AddBeliefResponse): Recorded {
+  const { belief, outcome } = response as { belief: v1.Belief; outcome: v1.Outcome };
+  const { verdict, opened: contradictions, settled, news } = outcome;
+  const result = { id: belief.id, belief, verdict, contradictions, settled, news, response };
+  return printAs(result, () => writeLines(response, outcome));
 }
