@@ -3,7 +3,7 @@ import { connect, v1 } from "forge-beliefs";
 
 const session = connect("weights");
 const action = await session.did("normalize_weights() called on all layers");
-await session.expect("All layer weights have RMS ≈ 1.0", { because: [action] });
+await session.expect("All layer weights have RMS ≈ 1.0", { because: action });
 const seen = await session.observe("Layer 2 weights have RMS 1.62");
 
 const [alarm] = seen.contradictions;

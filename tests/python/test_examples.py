@@ -31,22 +31,31 @@ def code_blocks(page, language):
     return [code for tag, code in blocks if tag == language]
 
 
-def test_the_python_page_runs_as_one_program():
-    output = run(sys.executable, "-c", "\n".join(code_blocks("python.md", "python")))
-    for expected in ("Check that b1 really ran and took effect", "c1 critical", "opened c1", "retracted b1"):
-        assert expected in output
+def test_the_python_page_runs_as_one_program_and_again():
+    for _ in range(2):
+        output = run(sys.executable, "-c", "\n".join(code_blocks("python.md", "python")))
+        for expected in (*code_blocks("python.md", ""), "b7 really ran", "critical", "retracted b7", "dead end"):
+            assert expected in output
+    assert "Solved before in uploads-" in output
 
 
 def test_the_typescript_page_runs():
     [code] = code_blocks("typescript.md", "ts")
-    assert "really ran" in run("node", "--input-type=module", "--eval", code, cwd=TYPESCRIPT)
+    assert "Staging has the same setting" in run("node", "--input-type=module", "--eval", code, cwd=TYPESCRIPT)
 
 
 @pytest.mark.anyio
-async def test_the_mcp_page_shows_a_real_reply():
+async def test_the_mcp_page_shows_real_replies():
+    question, briefing, alarm = (block.rstrip() for block in code_blocks("mcp.md", ""))
+    [calls] = code_blocks("mcp.md", "jsonl")
+    async with aio.connect("uploads") as session, Client(Server(session)) as mcp:
+        replies = [(await mcp.call_tool(*json.loads(call))).content[0].text for call in calls.splitlines()]
+    assert replies[4].endswith(question)
+    assert replies[-1].endswith(briefing)
+
     async with aio.connect() as session, Client(Server(session)) as mcp:
         reply = await mcp.call_tool("record", json.loads(code_blocks("mcp.md", "json")[-1]))
-    assert reply.content[0].text.startswith(code_blocks("mcp.md", "")[0])
+    assert reply.content[0].text.startswith(alarm)
 
 
 @pytest.mark.parametrize("framework", ["langgraph", "openai_agents"])
