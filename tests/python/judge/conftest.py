@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import threading
 from collections import deque
@@ -10,29 +11,51 @@ from pathlib import Path
 import pytest
 from harness import SCRIPTS, Daemon
 
+import forge
+
 
 class ChatServer(ThreadingHTTPServer):
-    """An OpenAI-compatible endpoint. It plays its `script` first, and then answers from `conflicts`."""
+    """An OpenAI-compatible endpoint that stands for the model.
+
+    It plays its `script` first. Then it names those of its `conflicts` and `met` whose statements the prompt holds,
+    new or not, unless `fails_on` the prompt.
+    """
 
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.script: deque[Callable[[_Handler], None]] = deque()
-        self.conflicts: list[set[str]] = []
-        self.stall_on = ""
+        self.conflicts: list[tuple[str, ...]] = []
+        self.met: list[tuple[str, str]] = []
+        self.fails_on: Callable[[str], bool] = lambda _: False
+        self.failure: Callable[[_Handler], None] = lambda request: request.reply(400, b"filtered")
         self.stalled = threading.Event()
         self.closing = threading.Event()
         self.requests: list[dict] = []
 
     @property
-    def pairs(self) -> list[set[str]]:
-        """The statements that were put to it, without the judge's opening check."""
-        pairs = [set(_notes(request)) for request in self.requests]
-        return [pair for pair in pairs if pair != {"The test passes", "The test fails"}]
+    def prompts(self) -> list[str]:
+        return [request["messages"][-1]["content"] for request in self.requests]
 
+    @property
+    def logs(self) -> list[list[str]]:
+        """The lines that each request showed of its session."""
+        return [prompt.partition("The log:\n")[2].splitlines() for prompt in self.prompts]
 
-def _notes(request: dict) -> list[str]:
-    return list(json.loads(request["messages"][-1]["content"]).values())
+    def answer(self, prompt: str) -> str:
+        ids = {text: name for name, text in re.findall(r'^(?:NEW )?(\S+) .*"(.*)"$', prompt, re.MULTILINE)}
+        conflicts, met = (
+            [[ids[text] for text in each] for each in known if ids.keys() >= set(each)]
+            for known in (self.conflicts, self.met)
+        )
+        return json.dumps(
+            {
+                "conflicts": [
+                    {"ids": each, "reason": "they cannot both hold", "probability": 0.9} for each in conflicts
+                ],
+                "met": [{"expectation": promised, "observation": seen} for promised, seen in met],
+            }
+        )
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -41,14 +64,17 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request | {"path": self.path, "key": self.headers["Authorization"]})
+        self.prompt = request["messages"][-1]["content"]
         with suppress(ConnectionError):
             if self.server.script:
                 self.server.script.popleft()(self)
-            elif self.server.stall_on in _notes(request):
-                self.stall()
+            elif self.server.fails_on(self.prompt):
+                self.server.failure(self)
             else:
-                probability = 0.9 if set(_notes(request)) in self.server.conflicts else 0.1
-                self.say(json.dumps({"reason": "they cannot both hold", "probability": probability}))
+                self.answer()
+
+    def answer(self) -> None:
+        self.say(self.server.answer(self.prompt))
 
     def say(self, content: str | None) -> None:
         self.reply(200, json.dumps({"choices": [{"message": {"content": content}}]}).encode())
@@ -96,3 +122,34 @@ def start_judge(daemon: Daemon, scratch: Path) -> Iterator[Callable[..., subproc
     for process in started:
         with process:
             process.kill()
+
+
+@pytest.fixture
+def judge(chat: ChatServer, start_judge: Callable[..., subprocess.Popen[str]]) -> Callable[..., subprocess.Popen[str]]:
+    """Starts forge-judge with `chat` as its model."""
+    return lambda *flags: start_judge("--endpoint", chat.url, "--model", "tiny", "--gather", "0", *flags)
+
+
+@pytest.fixture
+def once(judge: Callable[..., subprocess.Popen[str]]) -> Callable[..., str]:
+    """Catches up everywhere, and returns the findings that were printed."""
+
+    def run(*flags: str) -> str:
+        process = judge("--all-sessions", "--once", *flags)
+        printed, complaints = process.communicate()
+        assert process.returncode == 0, complaints
+        return printed
+
+    return run
+
+
+@pytest.fixture
+def disagree(chat: ChatServer) -> Callable[[forge.Session], None]:
+    """Records two beliefs whose conflict only the model sees."""
+    promise, breach = "Replaying a charge is harmless", "Replaying a charge billed the card again"
+    chat.conflicts.append((promise, breach))
+
+    def record(session: forge.Session) -> None:
+        session.add_all([forge.belief("assumption", promise), forge.belief("observation", breach)])
+
+    return record

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from forge.judge.cli import DEFAULT_MODEL
+from forge.judge.flags import DEFAULT_MODEL
 from forge.judge.nli import CrossEncoder
 
 pytestmark = pytest.mark.skipif(os.environ.get("FORGE_TEST_MODEL") != "1", reason="set FORGE_TEST_MODEL=1 (870 MB)")

@@ -1,37 +1,16 @@
-"""The forge-judge program on a real daemon. A scripted endpoint stands for the model, and shows what was asked."""
+"""How forge-judge goes through sessions. A scripted endpoint stands for the model, and shows what was asked."""
 
 import pytest
 
 import forge
 
-PROMISE = "Replaying a charge is harmless"
-BREACH = "Replaying a charge billed the card again"
+
+def new_in(log):
+    return [line.split()[1] for line in log if line.startswith("NEW ")]
 
 
-@pytest.fixture
-def judge(chat, start_judge):
-    chat.conflicts.append({PROMISE, BREACH})
-    return lambda *flags: start_judge("--endpoint", chat.url, "--model", "tiny", *flags)
-
-
-@pytest.fixture
-def once(judge):
-    def run(*flags):
-        process = judge("--all-sessions", "--once", *flags)
-        printed, complaints = process.communicate()
-        assert process.returncode == 0, complaints
-        return printed
-
-    return run
-
-
-def disagree(session):
-    session.assume(PROMISE)
-    return session.observe(BREACH)
-
-
-def test_a_finding_is_marked_and_reaches_the_agent_as_news(session, once):
-    assert not disagree(session).contradictions
+def test_a_finding_is_marked_and_reaches_the_agent_as_news(session, disagree, once):
+    disagree(session)
     assert once() == "test c1 high (b1, b2; score 0.900): they cannot both hold\n"
     (found,) = session.contradictions()
     assert (found.report.author, found.report.model, found.report.score) == ("forge-judge", "tiny", 0.9)
@@ -39,127 +18,79 @@ def test_a_finding_is_marked_and_reaches_the_agent_as_news(session, once):
     assert (reply.verdict, [event.contradiction_id for event in reply.news]) == ("warn", ["c1"])
 
 
-def test_a_score_under_the_threshold_is_not_reported(session, once):
+def test_it_resumes_where_it_stopped(session, chat, disagree, once):
     disagree(session)
-    assert once("--threshold", "0.95") == ""
-    assert "c1" in once("--threshold", "0.9")
-
-
-def test_it_resumes_where_it_stopped(session, chat, once):
-    session.assume(PROMISE)
-    session.observe("Replaying a charge needs a key")
     once()
-    assert len(chat.pairs) == 1
-    chat.requests.clear()
-    session.observe(BREACH)
-    assert "c1" in once()
-    assert all(BREACH in pair for pair in chat.pairs)
+    once()
+    session.observe("The weather is fine")
+    once()
+    assert list(map(new_in, chat.logs)) == [["b1", "b2"], ["b3"]]
 
 
-def test_from_now_skips_old_pairs_but_compares_new_beliefs_with_old(session, once):
+def test_from_now_skips_old_conflicts_but_compares_new_beliefs_with_old(session, chat, disagree, once):
     disagree(session)
     assert once("--from-now") == once() == ""
-    session.observe(BREACH, id="again")
-    assert "(b1, again;" in once()
+    session.observe("The card was billed twice", id="again")
+    chat.conflicts.append((session.belief("b1").statement, "The card was billed twice"))
+    assert once() == "test c1 high (b1, again; score 0.900): they cannot both hold\n"
 
 
-def test_killed_inside_a_large_commit_it_goes_on_from_that_belief(session, chat, judge, once):
-    statements = [PROMISE, "Replaying a charge needs a key", BREACH]
-    session.add_all(forge.belief("observation", statement) for statement in statements)
-    chat.stall_on = BREACH
-    process = judge("--session", "test")
+def test_killed_inside_a_large_commit_it_goes_on_from_that_request(session, chat, judge, once):
+    session.add_all(forge.belief("observation", f"Worker {name} is idle") for name in "ABCD")
+    chat.script += [lambda r: r.answer(), lambda r: r.stall()]
+    process = judge("--session", "test", "--batch", "2")
     chat.stalled.wait()
     process.kill()
-    assert session.observe("The weather is fine").verdict == "proceed"
-    chat.stall_on = ""
-    chat.requests.clear()
-    assert "c1" in once()
-    assert set(statements[:2]) not in chat.pairs
-
-
-@pytest.mark.parametrize("close", [None, "ignore", "resolve"])
-def test_no_pair_is_reported_twice(session, chat, once, close):
-    disagree(session)
     once()
-    if close:
-        getattr(session, close)("c1", "not a fault")
-    revision = session.status().revision
-    assert once("--from-start") == ""
-    assert (len(chat.pairs), session.status().revision) == (1, revision)
+    assert list(map(new_in, chat.logs)) == [["b1", "b2"], ["b3", "b4"], ["b3", "b4"]]
 
 
 def test_from_start_or_a_bookmark_that_cannot_be_right_judges_again(session, chat, once, scratch):
-    session.assume(PROMISE)
-    session.observe("Replaying a charge needs a key")
+    session.observe("The weather is fine")
     once()
     once("--from-start")
-    (bookmark,) = (scratch / "state").iterdir()
-    for content in (b"\0\xff", b"[99, 1]"):
+    (bookmark,) = (file for file in (scratch / "state").iterdir() if not file.suffix)
+    for content in (b"\0\xff", b"[99, 1]", b'[0, 0, "b7"]'):
         bookmark.write_bytes(content)
         once()
-    assert len(chat.pairs) == 4
+    assert len(chat.requests) == 5
 
 
-def test_the_model_never_sees_what_the_daemon_skips(client, chat, once):
-    changed, doubted, apart, decided = (client.session(name) for name in ("changed", "doubted", "apart", "decided"))
-    changed.observe(BREACH)
-    changed.did("Rewrote the handler")
-    changed.observe(PROMISE)
-    doubted.assume(PROMISE, confidence=0.3)
-    doubted.observe(BREACH)
-    apart.observe("Layer 2 has RMS 1.0")
-    apart.observe("Layer 3 has RMS 1.6")
-    decided.observe("The header size is 24 bytes")
-    decided.observe("The header size is 32 bytes")
-    assert once() == ""
-    assert chat.pairs == []
-
-
-def test_a_belief_that_gains_confidence_is_judged_then(session, once):
-    session.assume(PROMISE, confidence=0.3)
-    session.observe(BREACH)
+def test_a_belief_that_gains_confidence_is_judged_then(session, chat, once):
+    chat.conflicts.append(("Replays are harmless", "A replay billed the card"))
+    session.assume("Replays are harmless", confidence=0.3)
+    session.observe("A replay billed the card")
     assert once() == ""
     session.update("b1", confidence=0.9)
     assert "c1" in once()
 
 
-def test_candidates_are_bounded(session, chat, once):
-    for word in ("slow", "logged", "audited", "rare", "manual"):
-        session.observe(f"Replaying a charge is {word}")
-    session.observe(BREACH)
-    once("--candidates", "2")
-    assert sum(BREACH in pair for pair in chat.pairs) == 2
+def test_beliefs_that_come_while_the_model_thinks_share_a_request(session, chat, disagree, judge):
+    def write_meanwhile(request):
+        session.observe("The queue is empty")
+        disagree(session)
+        request.answer()
+
+    chat.script.append(write_meanwhile)
+    session.observe("The weather is fine")
+    assert "c1" in judge("--session", "test").stdout.readline()
+    assert list(map(new_in, chat.logs)) == [["b1"], ["b2", "b3", "b4"]]
 
 
-def test_a_pair_without_an_answer_holds_up_no_other(client, chat, judge):
-    for name in ("one", "two"):
-        disagree(client.session(name))
-    chat.script += [lambda r: r.say('{"reason": "", "probability": 1}'), lambda r: r.reply(400, b"filtered")]
-    printed, complaints = judge("--all-sessions", "--once").communicate()
-    assert printed.startswith("two c1")
-    assert "skipped b1 and b2 of one" in complaints
-    assert complaints.endswith("beliefs: 4, pairs judged: 1, pairs skipped: 1, contradictions reported: 1\n")
+def test_an_action_and_its_expectation_cost_no_request(session, chat, once):
+    session.expect("The build passes", after=session.did("Pinned the compiler"))
+    once()
+    assert chat.requests == []
 
 
-def test_a_belief_retracted_while_the_model_thinks_is_let_go(session, chat, once):
-    def retract_then_condemn(request):
-        session.retract("b1", "withdrawn")
-        request.say('{"reason": "", "probability": 1}')
-
-    disagree(session)
-    chat.script += [lambda r: r.say('{"reason": "", "probability": 1}'), retract_then_condemn]
-    assert once() == ""
-    assert not list(session.contradictions(include_closed=True))
-
-
-def test_one_session_is_all_that_it_touches(client, session, judge):
+def test_one_session_is_all_that_it_touches(client, session, disagree, judge):
     disagree(session)
     disagree(client.session("test-too"))
     printed, _ = judge("--session", "test", "--once").communicate()
     assert [line.split()[0] for line in printed.splitlines()] == ["test"]
 
 
-def test_it_follows_new_sessions_across_a_restart_and_a_deletion(daemon, client, judge):
+def test_it_follows_new_sessions_across_a_restart_and_a_deletion(daemon, client, disagree, judge):
     disagree(client.session("before"))
     process = judge("--all-sessions")
     assert process.stdout.readline().startswith("before c1")
@@ -173,15 +104,6 @@ def test_it_follows_new_sessions_across_a_restart_and_a_deletion(daemon, client,
     assert process.wait() == 0
 
 
-def test_an_endpoint_that_can_judge_nothing_fails_at_once_and_loses_no_belief(session, chat, judge, once):
-    disagree(session)
-    chat.script.append(lambda r: r.reply(400, b"response_format is not supported"))
-    process = judge("--all-sessions", "--once")
-    assert "response_format is not supported" in process.communicate()[1]
-    assert process.returncode == 1
-    assert "c1" in once()
-
-
 @pytest.mark.parametrize(
     ("flags", "complaint"),
     [
@@ -189,8 +111,10 @@ def test_an_endpoint_that_can_judge_nothing_fails_at_once_and_loses_no_belief(se
         (["--session", "a", "--all-sessions"], "not both"),
         (["--threshold", "nan"], "a number from 0 to 1"),
         (["--candidates", "0"], "a whole number from 1 to 100"),
+        (["--budget", "5"], "a whole number from 200"),
         (["--endpoint", "localhost/v1"], "takes a URL"),
         (["--model", ""], "--endpoint needs --model"),
+        (["--command", "cat"], "not allowed with"),
     ],
 )
 def test_a_mistake_gets_a_clear_last_line(judge, flags, complaint):

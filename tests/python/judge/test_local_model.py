@@ -1,10 +1,15 @@
 """The local back end, on miniature models that are made here."""
 
 import json
+import sys
+import tomllib
 
+import ml_dtypes
 import numpy as np
 import onnx
 import pytest
+from harness import ROOT, run
+from packaging.requirements import Requirement
 from safetensors.numpy import save_file
 from tokenizers import Tokenizer, models, pre_tokenizers
 
@@ -72,7 +77,7 @@ def folder(scratch, monkeypatch):
     folder.mkdir()
     tokenizer = Tokenizer(models.WordLevel({word: number for number, word in enumerate(WORDS)}, "[UNK]"))
     tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
-    tokenizer.save(folder / "tokenizer.json")
+    tokenizer.save(str(folder / "tokenizer.json"))
     (folder / "config.json").write_text(json.dumps({"id2label": LABELS}))
     onnx.save(onnx.parser.parse_model(FIRST_WORD), folder / "model.onnx")
     return folder
@@ -91,7 +96,7 @@ def test_the_label_order_comes_from_the_config(folder):
 def test_a_pair_gets_the_lower_score_of_its_two_orders(folder):
     model = load(folder)
     lower = model.contradiction("warm", "node")
-    assert model.compare("node", "warm").score == model.compare("warm", "node").score == lower
+    assert model.compare("node", "warm") == model.compare("warm", "node") == lower
 
 
 def test_a_folder_is_named_without_its_path(folder):
@@ -123,6 +128,67 @@ def test_converted_weights_agree_with_the_reference_and_are_converted_once(folde
     written = graph.stat().st_mtime_ns
     load(folder)
     assert graph.stat().st_mtime_ns == written
+
+
+@pytest.mark.parametrize("precision", [ml_dtypes.bfloat16, np.float16, np.float64])
+def test_weights_of_any_usual_precision_load(folder, precision):
+    (folder / "config.json").write_text(json.dumps(DEBERTA))
+    save_file({name: each.astype(precision) for name, each in deberta_weights().items()}, folder / "model.safetensors")
+    # In a process of its own, where this file's imports have not taught NumPy the type.
+    model = f"CrossEncoder({str(folder)!r}, threshold=0.5)"
+    code = f"from forge.judge.nli import CrossEncoder; print({model}.contradiction('cold cache', 'node warm'))"
+    assert float(run(sys.executable, "-c", code)) == pytest.approx(0.759, abs=0.05)
+
+
+def test_quantised_weights_are_refused_by_name(folder):
+    (folder / "config.json").write_text(json.dumps(DEBERTA))
+    save_file({name: each.astype(np.int8) for name, each in deberta_weights().items()}, folder / "model.safetensors")
+    with pytest.raises(JudgeError, match="stored as I8"):
+        load(folder)
+
+
+@pytest.fixture
+def local(folder, start_judge):
+    """Runs the judge with a model for which any two statements conflict if both begin with "node"."""
+
+    def once(*flags):
+        process = start_judge("--all-sessions", "--once", "--model", folder, "--threshold", "0.9", *flags)
+        printed, complaints = process.communicate()
+        assert process.returncode == 0, complaints
+        return printed, complaints
+
+    return once
+
+
+def test_the_closest_conflict_of_a_belief_is_reported_and_no_more(session, local):
+    session.assume("node replays are harmless")
+    session.assume("node replays need a key")
+    session.observe("node replays billed the card again")
+    printed, complaints = local("--candidates", "4")
+    assert [line.split()[:2] for line in printed.splitlines()] == [["test", "c1"], ["test", "c2"]]
+    assert complaints.endswith("beliefs: 3, pairs judged: 2, contradictions reported: 2\n")
+    assert {found.report.model for found in session.contradictions()} == {"mini"}
+
+
+def test_it_sees_only_the_pairs_that_the_rules_left_undecided(client, local):
+    changed, doubted, apart, decided = (client.session(name) for name in ("changed", "doubted", "apart", "decided"))
+    changed.observe("node replays billed the card again")
+    changed.did("Rewrote the handler")
+    changed.observe("node replays are harmless")
+    doubted.assume("node replays are harmless", confidence=0.3)
+    doubted.observe("node replays billed the card again")
+    apart.observe("node 2 has RMS 1.0")
+    apart.observe("node 3 has RMS 1.6")
+    decided.observe("node size is 24 bytes", claims="node.size = 24 B")
+    decided.observe("node size is 32 bytes", claims="node.size = 32 B")
+    assert "pairs judged: 0," in local()[1]
+
+
+def test_the_extra_leaves_room_for_what_transformers_pins():
+    project = tomllib.loads((ROOT / "client/python/pyproject.toml").read_text())["project"]
+    wanted = {each.name: each.specifier for each in map(Requirement, project["optional-dependencies"]["judge"])}
+    for name, version in [("tokenizers", "0.22.2"), ("tokenizers", "0.23.3"), ("huggingface-hub", "0.36.2")]:
+        assert version in wanted[name]
 
 
 @pytest.mark.parametrize(

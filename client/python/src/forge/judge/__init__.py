@@ -1,4 +1,4 @@
-"""`forge-judge`: a client that puts to a language model the pairs that the rules cannot decide."""
+"""`forge-judge`: a client that has a language model look for the conflicts that nobody has recorded."""
 
 import os
 

@@ -1,178 +1,126 @@
-"""The forge-judge command."""
+"""The forge-judge command. What the [judge] extra brings is imported late, so that --command works without it."""
 
 import argparse
 import logging
-import math
 import os
+import re
 import signal
 import sys
-from collections.abc import Callable
 from contextlib import ExitStack, closing
-from pathlib import Path
+from typing import NoReturn
 
 import forge
 from forge import v1
-from forge._arguments import add_connection_arguments, connection_options
+from forge._arguments import connection_options
 from forge._config import session_name
-from forge._text import plain
-from forge.judge.backend import Backend, JudgeError
-
-DEFAULT_MODEL = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
-
-# docs/judge.md gives the figures behind the local model's threshold and its one candidate.
-LOCAL_DEFAULTS = {"model": DEFAULT_MODEL, "threshold": 0.996, "candidates": 1}
-ENDPOINT_DEFAULTS = {"threshold": 0.8, "candidates": 4}
-
-_EXAMPLES = """examples:
-  forge-judge --session checkout       judge its beliefs as they come
-  forge-judge --all-sessions --once    catch up everywhere, then exit
-  forge-judge --endpoint http://localhost:8080/v1 --model NAME
-
-The first run downloads the default model, 870 MB."""
+from forge._text import count, plain
+from forge.judge.alongside import stop_when_input_ends
+from forge.judge.assistants import PRESETS, Assistant
+from forge.judge.backend import ChatModel, JudgeError, OutageError
+from forge.judge.command import Command
+from forge.judge.flags import parse_flags
+from forge.judge.judge import Examiner, Judge
+from forge.judge.pairs import Pairs
+from forge.judge.progress import ProgressFolder
+from forge.judge.reader import Reader, ReaderSettings
 
 _log = logging.getLogger(__name__)
 
 
 def main() -> None:
-    parser = _parser()
-    arguments = parser.parse_args()
-    if arguments.all_sessions and arguments.session is not None:
-        parser.error("give --session or --all-sessions, not both")
-    if arguments.endpoint is not None and not arguments.model:
-        parser.error("--endpoint needs --model, the name under which it serves the model")
-    for name, value in (LOCAL_DEFAULTS if arguments.endpoint is None else ENDPOINT_DEFAULTS).items():
-        if getattr(arguments, name) in (None, ""):
-            setattr(arguments, name, value)
+    arguments = parse_flags()
     logging.basicConfig(format="forge-judge: %(message)s")
     logging.getLogger("forge").setLevel(logging.INFO)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    # Unwinding ends a command that is running. A hang-up that nohup has us ignore stays ignored.
+    for each in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(each) != signal.SIG_IGN:
+            signal.signal(each, lambda *_: sys.exit(0))
+    if arguments.alongside:
+        stop_when_input_ends()
     try:
         _run(arguments)
     except ModuleNotFoundError as error:
         advice = "install this package with its extra, as in: pip install './client/python[judge]'"
-        parser.exit(2, f"forge-judge: {error.name} is missing; {advice}\n")
+        _fail(2, f"{error.name} is missing; {advice}")
+    except OutageError as error:
+        _fail(1, f"{error}; the next run goes on from here")
     except (JudgeError, forge.ForgeError, OSError) as error:
-        parser.exit(1, f"forge-judge: {plain(str(error))}\n")
+        _fail(1, str(error))
     except KeyboardInterrupt:
-        parser.exit(130)
+        sys.exit(130)
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="forge-judge",
-        description="Reports the contradictions that a language model sees and Forge's rules cannot.",
-        epilog=_EXAMPLES,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
-    add_connection_arguments(parser)
-    work = parser.add_argument_group("what to judge")
-    add = work.add_argument
-    add("--all-sessions", action="store_true", help="every session that you may read, present and future")
-    add("--once", action="store_true", help="catch up, then exit")
-    add("--candidates", metavar="N", type=_within(int, 1, 100), help=f"pairs for each belief {_default('candidates')}")
-    add("--state-dir", metavar="DIR", type=Path, help="where to note progress (default: ~/.local/state/forge/judge)")
-    add = work.add_mutually_exclusive_group().add_argument
-    add("--from-start", action="store_true", help="go through the beliefs that were judged before, too")
-    add("--from-now", action="store_true", help="leave the beliefs that are already there unjudged")
-    add = parser.add_argument_group("the model").add_argument
-    add("--model", metavar="NAME", help=f"a folder, or a name on Hugging Face (default: {DEFAULT_MODEL})")
-    add(
-        "--threshold",
-        metavar="SCORE",
-        type=_within(float, 0, 1),
-        help=f"the lowest score to report {_default('threshold')}",
-    )
-    add("--threads", metavar="N", type=_within(int, 1, 256), help="for a local model (default: one a core, up to 4)")
-    add("--endpoint", metavar="URL", help="send statements to this OpenAI-compatible API [key: FORGE_JUDGE_API_KEY]")
-    add(
-        "--endpoint-timeout",
-        metavar="SECONDS",
-        type=_within(float, 0.01, 3600),
-        default=30.0,
-        help="how long to wait for one answer (default: 30)",
-    )
-    return parser
-
-
-def _default(name: str) -> str:
-    return f"(default: {LOCAL_DEFAULTS[name]}, or {ENDPOINT_DEFAULTS[name]} with --endpoint)"
-
-
-def _within(kind: type[float], lowest: float, highest: float) -> Callable[[str], float]:
-    def parse(text: str) -> float:
-        try:
-            value = kind(text)
-        except ValueError:
-            value = math.nan
-        if not lowest <= value <= highest:
-            noun = "a whole number" if kind is int else "a number"
-            raise argparse.ArgumentTypeError(f"takes {noun} from {lowest} to {highest}")
-        return value
-
-    return parse
+def _fail(status: int, message: str) -> NoReturn:
+    _log.error("%s", plain(message))
+    sys.exit(status)
 
 
 def _run(arguments: argparse.Namespace) -> None:
-    # What the extra brings is imported late, so that --help is quick and works without it.
-    import platformdirs
-    from tqdm.contrib.logging import logging_redirect_tqdm
-
-    from forge.judge.bookmarks import Bookmarks
-    from forge.judge.judge import Judge
-
     session = None if arguments.all_sessions else session_name(arguments.session)
     # FORGE_AUTHOR is not consulted: it names an agent, whose name should not be on a model's findings.
     options = connection_options(arguments) | {"author": arguments.author or "forge-judge"}
     with ExitStack() as stack:
         client = stack.enter_context(forge.Client(**options))
-        # A wrong address or name should show before a model is fetched.
+        # A wrong address or name should show before a model is fetched. An agent's daemon may just be late.
         if arguments.once and session:
             client.session(session).status()
-        else:
+        elif not arguments.alongside:
             next(client.sessions(), None)
-        backend = _backend(arguments, stack)
-        bookmarks = Bookmarks(
-            arguments.state_dir or platformdirs.user_state_path("forge") / "judge",
-            settings=(backend.name, backend.threshold, arguments.candidates),
-            from_start=arguments.from_start,
-        )
-        judge = Judge(client, session, backend, bookmarks, candidates=arguments.candidates, on_finding=_print)
-        stack.enter_context(logging_redirect_tqdm())
+        examiner, settings = _local(arguments) if arguments.local else _large(arguments, stack)
+        if arguments.alongside:
+            settings = "alongside, local" if arguments.local else "alongside"
+        folder = ProgressFolder(arguments.state_dir, settings=settings, from_start=arguments.from_start)
+        judge = Judge(client, session, examiner, folder, _print)
         if arguments.from_now:
             judge.skip_backlog()
-        if arguments.once:
-            judge.catch_up()
-            _log.info("%s", judge.tally)
-        else:
-            judge.follow()
+        if not arguments.once:
+            judge.follow(arguments.gather)
+            return
+        judge.catch_up()
+        _log.info("%s", judge.tally)
+        if waiting := sum(judge.waiting.values()):
+            raise JudgeError(f"the model failed on {count(waiting, 'belief')}; the next run tries again")
 
 
-def _backend(arguments: argparse.Namespace, stack: ExitStack) -> Backend:
-    if arguments.endpoint is None:
-        from forge.judge.nli import CrossEncoder
+def _local(arguments: argparse.Namespace) -> tuple[Examiner, object]:
+    """The examiner, and the settings on which its findings depend."""
+    from forge.judge.nli import CrossEncoder
 
-        return CrossEncoder(arguments.model, threshold=arguments.threshold, threads=arguments.threads)
+    model = CrossEncoder(arguments.model, threshold=arguments.threshold, threads=arguments.threads)
+    return Pairs(model, candidates=arguments.candidates), (model.name, model.threshold, arguments.candidates)
+
+
+def _large(arguments: argparse.Namespace, stack: ExitStack) -> tuple[Examiner, object]:
+    model = _chat_model(arguments, stack)
+    settings = ReaderSettings(arguments.threshold, arguments.candidates, arguments.budget, arguments.batch)
+    return Reader(model, settings), (arguments.command, model.name, arguments.threshold)
+
+
+def _chat_model(arguments: argparse.Namespace, stack: ExitStack) -> ChatModel:
+    timeout = arguments.answer_timeout
+    if arguments.command in PRESETS:
+        return Assistant(arguments.command, arguments.model, timeout=timeout)
+    if arguments.command is not None:
+        return Command(arguments.command, arguments.model or _program(arguments.command), timeout=timeout)
 
     from forge.judge.endpoint import Endpoint
 
+    key = os.environ.get("FORGE_JUDGE_API_KEY", "").strip()
     endpoint = Endpoint(
-        arguments.endpoint,
-        arguments.model,
-        api_key=os.environ.get("FORGE_JUDGE_API_KEY", "").strip(),
-        threshold=arguments.threshold,
-        timeout=arguments.endpoint_timeout,
+        arguments.endpoint, arguments.model, api_key=key, timeout=timeout, max_output_tokens=arguments.max_output_tokens
     )
-    stack.enter_context(closing(endpoint))
-    endpoint.check()
-    return endpoint
+    return stack.enter_context(closing(endpoint))
+
+
+def _program(line: str) -> str:
+    """A name for a command's findings. All who read the session see it, and the rest of the line may hold a key."""
+    found = re.match(r"\s*(?:[\w.~/-]*/)?([\w.-]{1,64})(?:\s|$)", line)
+    return found[1] if found else "command"
 
 
 def _print(session: str, found: v1.Contradiction) -> None:
-    from tqdm import tqdm
-
-    members = ", ".join(found.belief_ids)
-    severity = forge.name_of(found, "severity")
-    tqdm.write(
-        plain(f"{session} {found.id} {severity} ({members}; score {found.report.score:.3f}): {found.description}")
+    verdict = f"refutes {found.refuted_id}" if found.refuted_id else forge.name_of(found, "severity")
+    score = f"; score {found.report.score:.3f}" if found.report.HasField("score") else ""
+    print(
+        plain(f"{session} {found.id} {verdict} ({', '.join(found.belief_ids)}{score}): {found.description}"), flush=True
     )
-    sys.stdout.flush()

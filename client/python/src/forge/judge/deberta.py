@@ -11,6 +11,7 @@ import math
 from pathlib import Path
 from typing import Any
 
+import ml_dtypes  # noqa: F401 (teaches NumPy bfloat16)
 import numpy as np
 import onnx
 import onnx.parser
@@ -25,6 +26,8 @@ GRAPH_VERSION = 1
 # Weights and activations get one scale for each block. With one for a whole tensor, DeBERTa's few
 # very large activations drown the others.
 _BLOCK = 128
+
+_FLOATS = ("BF16", "F16", "F32", "F64")
 
 _ARCHITECTURE = {
     "model_type": "deberta-v2",
@@ -146,6 +149,8 @@ class _Builder:
     def _read(self, name: str) -> NDArray[np.float32]:
         # The file is mapped anew for each tensor, so that it is never all in memory.
         with safe_open(self._weights, "np") as file:
+            if (kind := file.get_slice(name).get_dtype()) not in _FLOATS:
+                raise ValueError(f"{name} is stored as {kind}, and not as one of {', '.join(_FLOATS)}")
             return np.asarray(file.get_tensor(name), np.float32)
 
     def _buckets(self) -> NDArray[np.int64]:

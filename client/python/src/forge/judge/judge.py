@@ -1,161 +1,195 @@
-"""Goes through a session's beliefs, and reports the contradictions that the model sees."""
+"""Goes through sessions, and hands an examiner the beliefs that are due."""
 
 import logging
+import queue
 import sys
+import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import closing
-from dataclasses import dataclass
-
-from tqdm import tqdm
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from typing import Protocol, TypeVar
 
 import forge
 from forge import v1
 from forge._text import plain
-from forge.judge.backend import Backend, OutageError, UnjudgedError
-from forge.judge.bookmarks import Bookmark, Bookmarks
+from forge.judge.backend import OutageError
+from forge.judge.progress import Bookmark, Progress, ProgressFolder, Turn
 
-# An update or a restoring can bring a belief past the threshold, and so into pairs that were skipped before.
+T = TypeVar("T")
+
+# An update or a restoring can bring a belief past the threshold, and so into conflicts that were refused before.
 _OCCASIONS = (v1.EVENT_KIND_BELIEF_ADDED, v1.EVENT_KIND_BELIEF_UPDATED, v1.EVENT_KIND_BELIEF_RESTORED)
-_OUTAGE_PAUSE = 10.0
+_FIRST_PAUSE = 5.0
+_LONGEST_PAUSE = 600.0
+_LONG_BACKLOG = 200
 
 _log = logging.getLogger(__name__)
 
 
-@dataclass
-class Tally:
-    beliefs: int = 0
-    pairs: int = 0
-    unjudged: int = 0
-    reported: int = 0
+class Examiner(Protocol):
+    """A way to put beliefs to a model."""
 
-    def __str__(self) -> str:
-        skipped = f", pairs skipped: {self.unjudged}" if self.unjudged else ""
-        return f"beliefs: {self.beliefs}, pairs judged: {self.pairs}{skipped}, contradictions reported: {self.reported}"
+    @property
+    def effort(self) -> str:
+        """What has been asked of the model so far, for the tally."""
 
+    def examine(
+        self, session: forge.Session, head: v1.Session, turns: Sequence[Turn], progress: Progress
+    ) -> Iterator[v1.Contradiction]:
+        """Judges the turns in order, notes each in `progress`, and yields the contradictions that it reports.
 
-@dataclass(frozen=True)
-class _Task:
-    session: v1.Session
-    belief_id: str
-    new: bool
-    done: Bookmark
+        `head` is the session as it was when the turns were listed. It may stop early if it leaves beliefs waiting.
+        """
 
 
 class Judge:
-    """Works on one session, or on all when `session` is None. The daemon decides which pairs may be compared."""
+    """Works on one session, or on all when `session` is None.
+
+    Attributes:
+        waiting: By the name of a session, how many of its beliefs the model has failed on.
+    """
 
     def __init__(
         self,
         client: forge.Client,
         session: str | None,
-        backend: Backend,
-        bookmarks: Bookmarks,
-        *,
-        candidates: int,
+        examiner: Examiner,
+        folder: ProgressFolder,
         on_finding: Callable[[str, v1.Contradiction], None],
     ) -> None:
-        self.tally = Tally()
+        self.waiting: dict[str, int] = {}
         self._client = client
         self._session = session
-        self._backend = backend
-        self._bookmarks = bookmarks
-        self._candidates = candidates
+        self._examiner = examiner
+        self._folder = folder
         self._on_finding = on_finding
+        self._beliefs = 0
+        self._reported = 0
+
+    @property
+    def tally(self) -> str:
+        return f"beliefs: {self._beliefs}, {self._examiner.effort}, contradictions reported: {self._reported}"
 
     def skip_backlog(self) -> None:
         """Takes everything that has been recorded so far as judged."""
-        for session in self._sessions():
-            self._bookmarks.put(session.uid, Bookmark(session.revision, events=sys.maxsize))
+        for head in self._heads(self._session):
+            with self._folder.hold(head.uid) as progress:
+                progress.start_at(Bookmark(head.revision, events=sys.maxsize))
 
     def catch_up(self) -> None:
-        """Judges what was recorded since the bookmarks, with a progress bar on a terminal."""
-        tasks: list[_Task] = []
-        for session in self._sessions():
-            if self._bookmarks.get(session.uid).revision > session.revision:  # It was restored from a backup.
-                self._bookmarks.drop(session.uid)
-            tasks += self._backlog(session)
-        for task in tqdm(tasks, desc="judging", unit=" beliefs", disable=None, leave=False):
-            self._perform(task)
+        """Judges what was recorded since the bookmarks, and retries the beliefs that were left waiting."""
+        for head in list(self._heads(self._session)):
+            self._attend(head, retry=True)
 
-    def follow(self) -> None:
-        """Catches up, then judges beliefs as they come, until the client is closed."""
+    def follow(self, gather: float) -> None:
+        """Catches up, then judges beliefs as they come, until the client is closed.
+
+        Beliefs that come within `gather` seconds of the first, or while the model is busy, are judged together.
+        """
         # The watch only says where to look. What is left to do always comes from the history and the bookmarks.
-        with closing(self._client.watch(self._session)) as commits:
-            _outlast_outages(self.catch_up)
-            _log.info("watching %s", self._session or "all sessions")
-            for commit in commits:
-                _outlast_outages(lambda: self._attend(commit))  # noqa: B023 (called before the next round)
+        inbox = _Inbox(_outlast_outages(lambda: self._client.watch(self._session)))
+        _outlast_outages(self.catch_up)
+        _log.info("watching %s", plain(self._session or "all sessions"))
+        retry_at = time.monotonic() + _LONGEST_PAUSE
+        while (commits := inbox.take(max(retry_at - time.monotonic(), 0), gather)) is not None:
+            _outlast_outages(lambda: self._attend_to(commits))
+            if time.monotonic() >= retry_at:
+                if self.waiting:
+                    _outlast_outages(self.catch_up)
+                retry_at = time.monotonic() + _LONGEST_PAUSE
 
-    def _attend(self, commit: v1.WatchResponse) -> None:
-        kinds = {event.kind for event in commit.events}
-        if v1.EVENT_KIND_SESSION_DELETED in kinds:
-            self._bookmarks.drop(commit.session.uid)
-        elif kinds.intersection(_OCCASIONS):
-            for task in self._backlog(commit.session):
-                self._perform(task)
+    def _attend_to(self, commits: Sequence[v1.WatchResponse]) -> None:
+        due: dict[str, v1.Session] = {}
+        for commit in commits:
+            kinds = {event.kind for event in commit.events}
+            if v1.EVENT_KIND_SESSION_DELETED in kinds:
+                due.pop(commit.session.uid, None)
+                self.waiting.pop(commit.session.name, None)
+                self._folder.drop(commit.session.uid)
+            elif kinds.intersection(_OCCASIONS):
+                due[commit.session.uid] = commit.session
+        for head in due.values():
+            self._attend(head, retry=False)
 
-    def _sessions(self) -> Iterator[v1.Session]:
-        for session in self._client.sessions(self._session or ""):
-            if self._session in (None, session.name):
-                yield session
+    def _heads(self, name: str | None) -> Iterator[v1.Session]:
+        sessions = self._client.sessions(name or "")
+        if name is None:
+            yield from sessions
+        elif (first := next(sessions, None)) and first.name == name:
+            yield first
 
-    def _backlog(self, session: v1.Session) -> Iterator[_Task]:
-        bookmark = self._bookmarks.get(session.uid)
-        if bookmark.revision > session.revision:
+    def _attend(self, known: v1.Session, *, retry: bool) -> None:
+        session = self._client.session(known.name)
+        with self._folder.hold(known.uid) as progress, suppress(forge.NotFoundError):  # It may be deleted meanwhile.
+            # While we waited for the lock, another judge may have gone past the revision that we know.
+            head = next(self._heads(known.name), None)
+            if head is None or head.uid != known.uid:
+                return
+            if progress.bookmark.revision > head.revision:  # It was restored from a backup.
+                progress.start_at(Bookmark())
+            retries = [Turn(each, False, Bookmark()) for each in progress.waiting if retry]
+            for turns in (list(_backlog(session, progress.bookmark, head.revision)), retries):
+                self._examine(session, head, turns, progress)
+            self.waiting.pop(head.name, None)
+            if progress.waiting:
+                self.waiting[head.name] = len(progress.waiting)
+
+    def _examine(self, session: forge.Session, head: v1.Session, turns: Sequence[Turn], progress: Progress) -> None:
+        if not turns:
             return
-        place = Bookmark()
-        try:
-            for event in self._client.session(session.name).history(from_revision=bookmark.revision):
-                if event.revision > session.revision:
-                    return
-                place = Bookmark(event.revision, place.events + 1 if event.revision == place.revision else 1)
-                if place > bookmark and event.kind in _OCCASIONS:
-                    yield _Task(session, event.belief_ids[0], event.kind == v1.EVENT_KIND_BELIEF_ADDED, place)
-        except forge.NotFoundError:
-            _log.debug("%s has been deleted", session.name)
+        if len(turns) >= _LONG_BACKLOG:
+            _log.info("%s has %d beliefs to judge", plain(head.name), len(turns))
+        for found in self._examiner.examine(session, head, turns, progress):
+            self._reported += 1
+            self._on_finding(head.name, found)
+        self._beliefs += sum(t.bookmark <= progress.bookmark and t.belief_id not in progress.waiting for t in turns)
 
-    def _perform(self, task: _Task) -> None:
-        try:
-            self._examine(self._client.session(task.session.name), task)
-        except (forge.NotFoundError, forge.WrongStateError) as error:
-            _log.debug("%s was overtaken by another write: %s", task.belief_id, error)
-        self.tally.beliefs += 1
-        self._bookmarks.put(task.session.uid, task.done)
 
-    def _examine(self, session: forge.Session, task: _Task) -> None:
-        """Reports the closest pair that conflicts, and no more: one wrong belief should raise one alarm."""
-        found = session.related(task.belief_id, limit=self._candidates, earlier_only=task.new)
-        belief = found.belief
-        for related in found.related:
-            other = related.belief
-            try:
-                opinion = self._backend.compare(other.statement, belief.statement)
-            except UnjudgedError as error:
-                self.tally.unjudged += 1
-                _log.warning("skipped %s and %s of %s: %s", plain(other.id), plain(belief.id), session.name, error)
-                continue
-            self.tally.pairs += 1
-            if opinion.score < self._backend.threshold:
-                continue
-            description = opinion.reason or f"{_quote(belief)} contradicts {_quote(other)}"
-            result = session.report([other, belief], description, model=self._backend.name, score=opinion.score)
-            if result.outcome.changed:
-                self.tally.reported += 1
-                self._on_finding(session.name, result.contradiction)
+class _Inbox:
+    """Reads a watch on a thread of its own, so that commits collect while the model thinks."""
+
+    def __init__(self, watch: Iterator[v1.WatchResponse]) -> None:
+        self._queue: queue.SimpleQueue[v1.WatchResponse | Exception | None] = queue.SimpleQueue()
+        threading.Thread(target=self._fill, args=(watch,), name="watch", daemon=True).start()
+
+    def take(self, timeout: float, gather: float) -> list[v1.WatchResponse] | None:
+        """The commits so far, after waiting for a first one and then for more. None once the watch has ended."""
+        try:
+            items = [self._queue.get(timeout=timeout)]
+        except queue.Empty:
+            return []
+        time.sleep(gather)
+        items += (self._queue.get() for _ in range(self._queue.qsize()))
+        if isinstance(items[-1], Exception):
+            raise items[-1]
+        return None if items[-1] is None else [item for item in items if isinstance(item, v1.WatchResponse)]
+
+    def _fill(self, watch: Iterator[v1.WatchResponse]) -> None:
+        try:
+            for commit in watch:
+                self._queue.put(commit)
+        except Exception as error:  # It is raised again on the thread that takes.
+            self._queue.put(error)
+        else:
+            self._queue.put(None)
+
+
+def _backlog(session: forge.Session, bookmark: Bookmark, revision: int) -> Iterator[Turn]:
+    place = Bookmark()
+    for event in session.history(from_revision=bookmark.revision):
+        if event.revision > revision:
             return
+        place = Bookmark(event.revision, place.events + 1 if event.revision == place.revision else 1)
+        if place > bookmark and event.kind in _OCCASIONS:
+            yield Turn(event.belief_ids[0], event.kind == v1.EVENT_KIND_BELIEF_ADDED, place)
 
 
-def _quote(belief: v1.Belief) -> str:
-    longest = 120
-    text = belief.statement if len(belief.statement) <= longest else belief.statement[:longest] + "…"
-    return f'"{text}"'
-
-
-def _outlast_outages(work: Callable[[], None]) -> None:
+def _outlast_outages(work: Callable[[], T]) -> T:
+    pause = _FIRST_PAUSE
     while True:
         try:
             return work()
         except (OutageError, forge.UnavailableError) as error:
-            _log.warning("%s; trying again in %g s", error, _OUTAGE_PAUSE)
-            time.sleep(_OUTAGE_PAUSE)
+            _log.warning("%s; trying again in %g s", plain(str(error)), pause)
+            time.sleep(pause)
+            pause = min(2 * pause, _LONGEST_PAUSE)

@@ -10,6 +10,7 @@ from typing import Any
 
 import huggingface_hub
 import platformdirs
+from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
 
 from forge.judge import deberta
 from forge.judge.backend import JudgeError
@@ -74,9 +75,9 @@ def _find(model: str, name: str) -> Path | None:
         if cached is not None:
             return Path(cached) if isinstance(cached, str) else None
         return Path(huggingface_hub.hf_hub_download(model, name))
-    except huggingface_hub.errors.RemoteEntryNotFoundError:
-        return None
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, EntryNotFoundError) as error:
+        if isinstance(error, EntryNotFoundError) and not isinstance(error, LocalEntryNotFoundError):
+            return None  # The hub was reached, and has no such file.
         cause = str(error).strip().partition("\n")[0]
         raise JudgeError(f"{model} is no folder, and its {name} cannot be had from Hugging Face: {cause}") from None
 

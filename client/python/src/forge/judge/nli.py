@@ -1,13 +1,16 @@
 """Asks a local cross-encoder that was trained on natural language inference."""
 
 import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer
 
 from forge.judge import model_files
-from forge.judge.backend import JudgeError, Opinion, UnjudgedError
+from forge.judge.backend import JudgeError, UnjudgedError
 from forge.judge.deberta import MAX_TOKENS
 
 _MOST_THREADS = 4
@@ -31,23 +34,22 @@ class CrossEncoder:
         try:
             files = model_files.locate(model)
             self._label = files.contradiction_label
-            self._tokenizer = Tokenizer.from_file(files.tokenizer).compile()
+            self._encode = _encoder(files.tokenizer)
             self._session = onnxruntime.InferenceSession(files.graph, options, ["CPUExecutionProvider"])
         except JudgeError:
             raise
         except Exception as error:  # The libraries' errors for a damaged file have no narrower base.
             raise JudgeError(f"cannot load the model {model}: {error}") from error
 
-    def compare(self, first: str, second: str) -> Opinion:
+    def compare(self, first: str, second: str) -> float:
         score = self.contradiction(first, second)
         if score >= self.threshold:
             score = min(score, self.contradiction(second, first))
-        return Opinion(score)
+        return score
 
     def contradiction(self, premise: str, hypothesis: str) -> float:
         """The model's probability that the premise contradicts the hypothesis."""
-        # With `encode_special_tokens`, a "[SEP]" in a statement stays text.
-        pair = self._tokenizer.encode((premise, hypothesis), encode_special_tokens=True, padding=None, truncation=None)
+        pair = self._encode(premise, hypothesis)
         if len(pair) > MAX_TOKENS:
             # Cutting them short could drop the very words that reconcile them.
             raise UnjudgedError(f"together they are longer than {MAX_TOKENS} tokens")
@@ -56,3 +58,16 @@ class CrossEncoder:
         logits = self._session.run(None, inputs)[0][0]
         odds = np.exp(logits - logits.max())
         return float(odds[self._label] / odds.sum())
+
+
+def _encoder(file: Path) -> Callable[[str, str], Any]:
+    """Encodes a pair whole and unpadded. With `encode_special_tokens`, a "[SEP]" in a statement stays text."""
+    tokenizer: Any = Tokenizer.from_file(str(file))
+    if hasattr(tokenizer, "compile"):
+        compiled = tokenizer.compile()
+        return lambda *pair: compiled.encode(pair, encode_special_tokens=True, padding=None, truncation=None)
+    # The API from before tokenizers 1.0, to which transformers is pinned.
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    tokenizer.encode_special_tokens = True
+    return lambda *pair: tokenizer.encode(*pair)
