@@ -164,7 +164,7 @@ std::vector<Command> StatementCommands() {
        Calls(PrintRetracted)},
       {"belief restore",
        "Undo a retraction",
-       Parameters{id, reason} + WriteParameters(),
+       Parameters{id, reason, {"--withdraw-successor", "", "If it was replaced, undo that too"}} + WriteParameters(),
        {"belief restore b1"},
        Calls(PrintRestored)},
       {"belief propagate",

@@ -26,18 +26,18 @@ std::string OptionName(const std::string& word) { return word.substr(0, word.fin
 
 Survey SurveyWords(const std::vector<std::string>& words, const std::vector<Parameter>& parameters) {
   Survey survey;
-  std::optional<size_t> list;
+  size_t list = words.size();  // The place of the option whose values these are, if it repeats.
   for (size_t i = 0; i < words.size(); ++i) {
     if (words[i] == "--") {
       survey.free_words += words.size() - i - 1;
       break;
     }
     if (!IsOption(words[i])) {
-      if (list) survey.spares.push_back({.position = i, .option_position = *list});
-      survey.free_words += list ? 0 : 1;
+      if (list < i) survey.spares.push_back({.position = i, .option_position = list});
+      survey.free_words += list < i ? 0 : 1;
       continue;
     }
-    list.reset();
+    list = words.size();
     const std::string name = OptionName(words[i]);
     const auto valued =
         std::ranges::find_if(parameters, [&](const Parameter& known) { return known.syntax.starts_with(name + " "); });

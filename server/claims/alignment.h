@@ -1,8 +1,6 @@
 // The reader's last stage: whether two topics are the same thing. Values are compared only when they are.
 #pragma once
 
-#include <cstdint>
-
 #include "server/claims/claim.h"
 
 namespace forge::claims {
@@ -15,13 +13,10 @@ struct Surplus {
   int verbs = 0;
   int settings = 0;
   int qualifiers = 0;
-  int sources = 0;
-  int circumstances = 0;  // Of the settings and qualifiers, those under which a measurement may differ.
   int subjects = 0;       // Of the narrowing words and the nouns, those in the subject.
   int loose = 0;          // Names that the other has only in pieces.
   int displaced = 0;      // Shared words that play another part there, such as a subject that is its setting.
-  bool foreign = false;   // It has a subject, and the other has no word of it.
-  bool contrast = false;  // It has a contrasting word, or holds only under a condition.
+  bool contrast = false;  // It has a contrasting word.
 
   int core() const { return names + narrowing + nouns + verbs; }
   int all() const { return core() + settings + qualifiers + (contrast ? 1 : 0); }
@@ -38,16 +33,6 @@ struct Overlap {
 };
 
 Overlap Measure(const Topic& first, const Topic& second);
-
-// How much of a difference in wording may be overlooked.
-enum class Latitude : uint8_t {
-  kNarrow,    // Two reports, either of which may be of something else.
-  kCovering,  // The first is general, and the second may be an instance of it.
-  kWide,      // One was written to be tested by the other.
-};
-
-// The doubt that the two are the same thing, as a share of what the latitude allows: up to 1 is close enough.
-double Doubt(const Overlap& overlap, Latitude latitude);
 
 // For written topics: the same name, and scopes that are equal or that a `*` covers. Statistics are left aside.
 bool SameWrittenThing(const Topic& first, const Topic& second);

@@ -15,9 +15,6 @@ struct Draft {
 };
 
 // The claims of a clause, the main one first.
-std::vector<Draft> Assertions(Clause clause, const Vocabulary& vocabulary);
-
-// What the clause asserts, taken as true or false with all its numbers as qualifiers.
-Atom Truth(Clause clause);
+std::vector<Draft> Assertions(Clause clause);
 
 }  // namespace forge::claims

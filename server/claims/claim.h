@@ -25,7 +25,7 @@ struct Term {
     kPart,          // A piece of the name before it, or a thing that the word before it calls to mind.
     kVague,         // Counts when shared, and is not missed when absent: "takes", "value".
     kContrast,      // Makes it another thing even when the other side is silent: "estimated", "idle".
-    kCircumstance,  // One under which a measurement may differ: "in staging", "with the index".
+    kCircumstance,  // Only in format 1.
     kOutcome,       // One of the ways that an item can turn out: "passed", "skipped".
   };
   enum class Slot : uint8_t {
@@ -34,7 +34,7 @@ struct Term {
     kObject,
     kSetting,    // Where or when: "on the primary".
     kSource,     // Who says so: "`top` shows".
-    kCondition,  // "when the client disconnects".
+    kCondition,  // Only in format 1.
     kExcepted,   // What the claim leaves out.
   };
 
@@ -52,7 +52,7 @@ inline constexpr std::string_view kEveryValue = "*";
 struct Qualifier {
   std::string key;
   std::string value;
-  bool pins = false;  // It names a run, a commit or a time, about which the facts never change.
+  bool pins = false;  // It names a run, a trace, a commit or a build, about which the facts never change.
 
   bool every() const { return value == kEveryValue; }
   bool operator==(const Qualifier&) const = default;
@@ -105,7 +105,6 @@ struct Topic {
   float percentile = 0;  // With kQuantile.
   Quantifier quantifier = Quantifier::kPlain;
   bool written = false;
-  bool passive = false;  // Its subject undergoes the verb, and no doer is named: "`flush` is called".
 
   const Qualifier* Find(std::string_view key) const;
   // Keeps the scope sorted. A key that is there already gets both values.
@@ -122,6 +121,7 @@ inline constexpr std::string_view kVersion = "version";
 
 inline constexpr std::string_view kDate = "date";  // In days since 1970.
 inline constexpr std::string_view kTimeOfDay = "o'clock";
+inline constexpr std::string_view kUniversalTime = "utc";  // In seconds, for a time that gives its offset.
 
 // A number, or a range of them, in its base unit.
 struct Amount {
@@ -137,8 +137,11 @@ struct Amount {
   bool approximate = false;
   bool percent = false;
   bool excluded = false;  // Anything but this.
+  // A whole number of more than 53 bits is the nearest double and this much more.
+  int64_t low_rest = 0;
+  int64_t high_rest = 0;
 
-  bool single() const { return low == high; }
+  bool single() const { return low == high && low_rest == high_rest; }
   bool operator==(const Amount&) const = default;
 };
 
@@ -195,7 +198,7 @@ struct Implication {
 enum class Rule : uint8_t {
   kWritten,
   kQuantity,
-  kRange,
+  kRange,  // Only in format 1, as is kCondition.
   kExclusiveValue,
   kAssertion,
   kExistence,  // "3 tests failed" says that some did.

@@ -21,11 +21,4 @@ std::optional<size_t> FindVerb(Words words);
 // Whether the quantity at this place only tells one thing from another: "layer 2".
 bool IsLabel(Words words, size_t at);
 
-struct Conditional {
-  Words condition;
-  Words consequence;
-};
-// "If A, B", "B when A" or "A means B".
-std::optional<Conditional> SplitConditional(Words sentence);
-
 }  // namespace forge::claims

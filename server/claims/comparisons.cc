@@ -1,6 +1,7 @@
 #include "server/claims/comparisons.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "server/claims/topics.h"
@@ -15,38 +16,19 @@ using Slot = Term::Slot;
 constexpr double kDissimilarRatio = 2;
 
 bool Core(const Piece& piece) {
-  return piece.slot != Slot::kSetting && piece.slot != Slot::kSource && !piece.word->Is(kVague) &&
-         !(piece.slot == Slot::kVerb && piece.word->Is(kLightVerb));
+  return piece.slot != Slot::kSetting && piece.slot != Slot::kSource && !piece.word->Is(kVague);
 }
 
 // Each side takes from the other what it leaves out: the setting, and the thing itself in "higher than on B".
 void Share(Clause& left, Clause& right) {
-  const bool possessive = right.words.back().possessive;
-  const bool elliptic = right.words.back().text == "one";  // "The new build is larger than the old one."
   const Clause first = left;
-  const auto answered = [&](const Qualifier& qualifier) {
-    return std::ranges::count(first.scope, qualifier.key, &Qualifier::key) > 0;
-  };
-  const bool bare =
-      std::ranges::none_of(right.pieces, Core) && (!right.pieces.empty() || std::ranges::any_of(right.scope, answered));
-  for (Piece& piece : left.pieces) {
-    if (piece.slot == Slot::kSetting && !piece.fronted) piece.slot = Slot::kSubject;
-  }
+  const bool bare = std::ranges::none_of(right.pieces, Core);
   for (Piece& piece : right.pieces) {
-    // "via Paris" answers "via Frankfurt".
-    const bool answers =
-        piece.preposition != nullptr && std::ranges::any_of(first.pieces, [&](const Piece& own) {
-          return !own.fronted && own.preposition != nullptr && own.preposition->text == piece.preposition->text;
-        });
-    if (piece.slot == Slot::kSetting && (bare || answers)) piece.slot = Slot::kSubject;
+    if (piece.slot == Slot::kSetting && bare) piece.slot = Slot::kSubject;
     if (piece.slot == Slot::kSetting) left.pieces.push_back(piece);
   }
-  const auto head = std::ranges::find(first.pieces.rbegin(), first.pieces.rend(), Slot::kSubject, &Piece::slot);
-  for (const Piece& piece : first.pieces) {
-    if (piece.fronted || ((bare || (elliptic && &piece != first.pieces.data())) && piece.slot == Slot::kSubject) ||
-        (possessive && head != first.pieces.rend() && &piece == &*head))
-      right.pieces.push_back(piece);
-  }
+  std::ranges::copy_if(first.pieces, std::back_inserter(right.pieces),
+                       [&](const Piece& piece) { return piece.fronted || (bare && piece.slot == Slot::kSubject); });
   const auto complete = [](const Clause& from, Clause& to) {
     for (const Qualifier& qualifier : from.scope) {
       const bool context = qualifier.pins || std::ranges::count(from.setting_keys, qualifier.key) > 0;
@@ -63,10 +45,6 @@ Topic Side(Clause clause) {
   clause.quantifier = Quantifier::kPlain;
   Topic topic = TopicOf(clause, Predication::kAmount);
   if (topic.statistic == Statistic::kCount) topic.statistic = Statistic::kNone;
-  // Where a comparison was made is no part of what is compared, even when the place has a name.
-  for (Term& term : topic.terms) {
-    if (term.slot == Slot::kSetting && term.sort == Term::Sort::kName) term.sort = Term::Sort::kWord;
-  }
   return topic;
 }
 
@@ -131,31 +109,9 @@ std::vector<Draft> ByComparative(Words words, size_t at) {
   return Relate(left, words.subspan(right), std::move(equation), 1, measures);
 }
 
-// "A and B match" has both its sides in the subject.
-std::vector<Draft> Mutual(const Clause& clause) {
-  const Words words = clause.words;
-  const auto link = std::ranges::find_if(words, [](const Word& word) { return word.Is(kAnd); });
-  const auto verb = std::find_if(
-      link, words.end(), [](const Word& word) { return word.Is(kCopula, kAuxiliary) || word.spelt->comparative; });
-  const auto last =
-      std::find_if(verb, words.end(), [](const Word& word) { return word.spelt->comparative.has_value(); });
-  if (last == words.end() || !last->spelt->comparative->scale.empty() || !clause.figures.empty()) return {};
-  const Operator relation = last->spelt->comparative->relation;
-  const bool has =
-      verb->meaning == "have" && std::all_of(last + 1, words.end(), [](const Word& word) { return word.content(); });
-  const bool ends = has || last + 1 == words.end() || last[1].text == "at" || last[1].text == "in" ||
-                    last[1].text == "for" || last[1].text == "on";
-  if (!ends || (relation != Operator::kEqual && relation != Operator::kUnequal)) return {};
-  std::vector<const Word*> measures;
-  for (auto word = last + 1; has && word != words.end(); ++word) measures.push_back(&*word);
-  return Relate({words.begin(), link}, {link + 1, verb},
-                {.relation = clause.negation != nullptr ? Negation(relation) : relation}, 1, measures);
-}
-
 }  // namespace
 
 std::vector<Draft> Comparisons(const Clause& clause) {
-  if (auto drafts = Mutual(clause); !drafts.empty()) return drafts;
   const Words words = clause.words;
   for (size_t at = 1; at + 1 < words.size(); ++at) {
     if (clause.verb != nullptr && &words[at] < clause.verb) continue;
@@ -165,13 +121,11 @@ std::vector<Draft> Comparisons(const Clause& clause) {
       return Relate(words.first(at), words.subspan(at + 1), {.relation = relation}, quantity->amount.low);
     }
     const bool measured = std::ranges::any_of(clause.figures, [&](const Figure& figure) {
-      return figure.after_verb && figure.key == nullptr &&
-             (figure.word + 1 != &words[at] ||
-              (figure.preposition != nullptr && figure.preposition->text == "at" &&
-               clause.Before(*figure.preposition).Is(kCopula)) ||
-              (clause.verb != nullptr && (clause.verb->meaning == "take" || clause.verb->meaning == "last") &&
-               words[at].Is(kPreposition))) &&
-             !figure.describes && figure.word->quantity->form != Quantity::Form::kTime;
+      // "30 ms faster than" compares, where "took 30 ms before the fix" and "is at 3 m above" measure.
+      const bool margin = figure.word + 1 == &words[at] &&
+                          !(words[at].Is(kPreposition) &&
+                            (figure.preposition != nullptr || clause.verb == nullptr || clause.verb->Is(kLightVerb)));
+      return figure.after_verb && figure.key == nullptr && !margin && !figure.describes && !IsTime(figure);
     });
     if (!words[at].spelt->comparative || measured) continue;
     if (auto drafts = ByComparative(words, at); !drafts.empty()) return drafts;

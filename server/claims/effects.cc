@@ -28,8 +28,7 @@ bool RunsAnInspection(Words what, const Vocabulary& vocabulary) {
     if (word.Is(kPreposition)) target = word.text == "against" || word.text == "on";
     const bool command =
         word.kind == Word::Kind::kName && (word.text.find(' ') != std::string::npos || word.parts.empty());
-    const bool inspection =
-        PartIs(word, kInspection, vocabulary) || (word.Is(kReadOnlyVerb) && !word.Is(kChangingVerb));
+    const bool inspection = PartIs(word, kInspection, vocabulary);
     if (command && PartIs(word, kChangingVerb, vocabulary) && (word.parts.empty() || !inspection)) return false;
     inspects = inspects || (inspection && !target);
   }
@@ -51,7 +50,7 @@ std::vector<Draft> Apply(const Entry& verb, const Clause& thing, const Vocabular
       clause.scope = thing.scope;
       clause.pronoun = false;
       if (thing.quantifier == Quantifier::kEvery) clause.quantifier = Quantifier::kEvery;
-      std::vector<Draft> read = Assertions(clause, vocabulary);
+      std::vector<Draft> read = Assertions(clause);
       if (!read.empty()) drafts.push_back({{.body = std::move(read[0].claim.body), .rule = Rule::kEffect}});
     }
   }
@@ -65,8 +64,8 @@ Clause Thing(Words words) {
   return thing;
 }
 
-// "Set X to V" and "capped X at V" read as "X is V".
-std::vector<Draft> Setting(const Word& verb, Words rest, const Vocabulary& vocabulary) {
+// "Set X to V" reads as "X is V".
+std::vector<Draft> Setting(Words rest, const Vocabulary& vocabulary) {
   std::vector<Word> words(rest.begin(), rest.end());
   auto link = std::ranges::find_if(
       words, [](const Word& word) { return word.text == "to" || word.text == "at" || word.IsMark("="); });
@@ -78,8 +77,7 @@ std::vector<Draft> Setting(const Word& verb, Words rest, const Vocabulary& vocab
   }
   if (link == words.end() || link == words.begin()) return {};
   *link = LookUp("is", vocabulary)[0];
-  if (verb.spelt->statistic != Statistic::kNone) words.insert(link, verb);
-  std::vector<Draft> drafts = Assertions(Parse(words), vocabulary);
+  std::vector<Draft> drafts = Assertions(Parse(words));
   // Prose after "to" is as often a purpose as a value, so only numbers, values and switches count.
   const auto* const atom = drafts.empty() ? nullptr : drafts[0].claim.atom();
   const bool flag = std::ranges::any_of(words, [](const Word& word) { return word.meaning == "true"; });
@@ -112,13 +110,9 @@ std::vector<Draft> ActionEffects(Words clause, const Vocabulary& vocabulary) {
   const auto verb = std::ranges::find_if(clause, [](const Word& word) { return word.content(); });
   if (verb == clause.end() || std::ranges::any_of(clause, [](const Word& word) { return word.Is(kNegation, kNone); }))
     return {};
-  // "And restarted" is another deed.
-  const auto next_deed = std::adjacent_find(verb, clause.end(), [&](const Word& word, const Word& next) {
-    return word.Is(kAnd) && next.ending == Word::Ending::kPast && &next == &clause.back();
-  });
-  const Words rest(std::next(verb), next_deed);
+  const Words rest(std::next(verb), clause.end());
   if (verb->Is(kSettingVerb)) {
-    if (auto drafts = Setting(*verb, rest, vocabulary); !drafts.empty()) return drafts;
+    if (auto drafts = Setting(rest, vocabulary); !drafts.empty()) return drafts;
   }
   if (!verb->stemmed->effects.empty()) return Apply(*verb->stemmed, Thing(rest), vocabulary);
 

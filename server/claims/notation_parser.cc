@@ -20,6 +20,7 @@ namespace {
 
 constexpr size_t kMostAddends = 32;
 constexpr size_t kMostQualifiers = 16;
+constexpr size_t kLongestTime = 48;
 
 using Spelling = std::pair<std::string_view, Operator>;
 constexpr std::array<Spelling, 12> kOperators = {{{"<=", Operator::kAtMost},
@@ -184,6 +185,15 @@ class Parser {
   }
 
   std::optional<Quantity> TakeNumber(bool version) {
+    SkipBlanks();
+    // The signs within a date or a time are no operators.
+    const std::string_view ahead = text_.substr(at_, kLongestTime);
+    const std::vector<Token> run = Tokenize(ahead);
+    if (auto time = ReadNumber(run, vocabulary_);
+        time && time->form == Quantity::Form::kTime && !time->amount.unit.empty()) {
+      at_ += run[time->length - 1].end;
+      return time;
+    }
     const std::string_view text = PeekNumberText();
     const std::vector<Token> tokens = Tokenize(text);
     std::optional<Quantity> number = ReadNumber(tokens, vocabulary_);
@@ -232,9 +242,26 @@ class Parser {
                 fmt::format("{}in [{}, {}]", excluded ? "not " : "", low->spelt, high->spelt)};
   }
 
+  // An infinity is a text, as NaN is. To be short of it is not to be it.
+  std::optional<Atom> AgainstInfinity(const Topic& topic, Operator relation) {
+    const size_t start = at_;
+    const bool negative = !Take("+") && Take("-");
+    if (!Take("∞") && !TakeKeyword("inf") && !TakeKeyword("infinity")) {
+      at_ = start;
+      return std::nullopt;
+    }
+    const Operator towards = negative ? Operator::kAtMost : Operator::kAtLeast;
+    const bool is = relation == Operator::kEqual || relation == Operator::kAbout || relation == towards;
+    if (relation == (negative ? Operator::kAtLeast : Operator::kAtMost))
+      return Atom{topic, Amount(), negative ? ">= -inf" : "<= inf"};
+    const Choice choice{.options = {negative ? "-infinity" : "infinity"}, .excluded = !is};
+    return Atom{topic, choice, fmt::format("{} {}inf", is ? "=" : "!=", negative ? "-" : "")};
+  }
+
   std::optional<Atom> Compared(Topic topic, Operator relation) {
     const bool equality = relation == Operator::kEqual || relation == Operator::kUnequal;
     const bool version = topic.name.ends_with("version");
+    if (auto infinite = AgainstInfinity(topic, relation)) return infinite;
     if (!AtQuote()) {
       if (const auto number = TakeNumber(version)) {
         return Atom{std::move(topic), Bounded(number->amount, relation),

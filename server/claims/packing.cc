@@ -32,7 +32,6 @@ void Encode(const Topic& topic, Stored::Topic* stored) {
   stored->set_percentile(topic.percentile);
   stored->set_quantifier(static_cast<uint32_t>(topic.quantifier));
   stored->set_written(topic.written);
-  stored->set_passive(topic.passive);
 }
 
 void Encode(const Amount& amount, Stored::Amount* stored) {
@@ -48,6 +47,8 @@ void Encode(const Amount& amount, Stored::Amount* stored) {
   stored->set_approximate(amount.approximate);
   stored->set_percent(amount.percent);
   stored->set_excluded(amount.excluded);
+  stored->set_low_rest(amount.low_rest);
+  stored->set_high_rest(amount.high_rest);
 }
 
 void Encode(const Atom& atom, Stored::Atom* stored) {
@@ -124,8 +125,7 @@ class Decoder {
             UpTo(topic.statistic(), Statistic::kEnd),
             static_cast<float>(Finite(topic.percentile())),
             UpTo(topic.quantifier(), Quantifier::kDenied),
-            topic.written(),
-            topic.passive()};
+            topic.written()};
   }
 
   Amount Decode(const Stored::Amount& amount) {
@@ -140,7 +140,9 @@ class Decoder {
             amount.exact(),
             amount.approximate(),
             amount.percent(),
-            amount.excluded()};
+            amount.excluded(),
+            amount.low_rest(),
+            amount.high_rest()};
   }
 
   Atom Decode(const Stored::Atom& stored) {

@@ -30,7 +30,6 @@ struct Figure {
   const Word* key = nullptr;      // The noun that names it: "offset 16".
   const Word* counted = nullptr;  // The noun of the phrase that it starts: "3 CRC errors".
   bool after_verb = false;
-  bool bracketed = false;
   bool of_all = false;     // "all 23 accounts"
   bool describes = false;  // It picks out the thing that follows: "a 26 MB upload".
 };
@@ -46,8 +45,6 @@ struct Clause {
   const Word* verb = nullptr;  // The main one, past any auxiliaries. It may be the copula.
   Quantifier quantifier = Quantifier::kPlain;
   const Word* negation = nullptr;  // Null after an even number of them.
-  bool passive = false;            // With no "by".
-  bool obligation = false;         // "should"
   bool alternatives = false;       // "or"
   bool pronoun = false;            // Its subject is an "it" or a "they" that stands for nothing known.
 

@@ -5,10 +5,11 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <chrono>
 #include <cmath>
 #include <utility>
 
+#include "absl/numeric/int128.h"
+#include "absl/time/time.h"
 #include "server/claims/text.h"
 
 namespace forge::claims {
@@ -30,23 +31,35 @@ struct Numeral {
   bool whole = true;
   std::string digits;
   std::string_view suffix;
+  int64_t rest = 0;  // As in Amount.
 };
 
-std::optional<Numeral> ParseHex(std::string_view text) {
-  uint64_t bits = 0;
-  const auto [end, error] = std::from_chars(text.data() + 2, text.data() + text.size(), bits, 16);
-  // Beyond 53 bits a double would call different addresses equal, so those are left to be names.
-  if (error != std::errc() || end != text.data() + text.size() || bits >> 53 != 0) return std::nullopt;
-  return Numeral{.value = static_cast<double>(bits), .digits = std::string(text)};
+// Sets the value of a whole number of up to 100 bits exactly, and returns whether the digits are one.
+bool TakeWhole(std::string_view digits, int base, Numeral& numeral) {
+  absl::int128 whole = 0;
+  for (const char& digit : digits) {
+    int value = 0;
+    if (digit == '_') continue;
+    if (std::from_chars(&digit, &digit + 1, value, base).ec != std::errc() || whole >> 100 != 0) return false;
+    whole = whole * base + value;
+  }
+  if (numeral.digits.starts_with('-')) whole = -whole;
+  numeral.value = static_cast<double>(static_cast<long double>(whole));
+  numeral.rest = static_cast<int64_t>(whole - absl::int128(numeral.value));
+  return true;
 }
 
 std::optional<Numeral> ParseNumeral(std::string_view text) {
-  if (text.starts_with("0x") || text.starts_with("0X")) return ParseHex(text);
   Numeral numeral;
   for (const std::string_view sign : {"-", "−", "+"}) {
     if (!text.starts_with(sign)) continue;
     text.remove_prefix(sign.size());
     if (sign != "+") numeral.digits = "-";
+  }
+  for (const auto& [prefix, base] : {std::pair("0x", 16), {"0o", 8}, {"0b", 2}}) {
+    if (text.size() <= 2 || Fold(text.substr(0, 2)) != prefix) continue;
+    numeral.digits += text;
+    return TakeWhole(text.substr(2), base, numeral) ? std::optional(numeral) : std::nullopt;
   }
   size_t at = 0;
   const auto digit = [&](size_t i) { return i < text.size() && IsDigit(text[i]); };
@@ -69,8 +82,11 @@ std::optional<Numeral> ParseNumeral(std::string_view text) {
     at = end;
   }
   const auto value = ToNumber(numeral.digits);
-  if (!value || std::abs(*value) > 1e100 || (numeral.whole && std::abs(*value) > 0x1p53)) return std::nullopt;
+  if (!value || std::abs(*value) > 1e100) return std::nullopt;
   numeral.value = *value;
+  if (numeral.whole &&
+      !TakeWhole(std::string_view(numeral.digits).substr(numeral.digits[0] == '-' ? 1 : 0), 10, numeral))
+    return std::nullopt;
   numeral.suffix = text.substr(at);
   return numeral;
 }
@@ -108,38 +124,35 @@ std::optional<std::pair<Numeral, size_t>> ParseNumberWords(Tokens tokens, const 
   return std::pair(Numeral{value, whole ? 1 : 0.1, whole, fmt::format("{}", value)}, length);
 }
 
+// A date, a time of day or both, in the forms of RFC 3339, with or without seconds and an offset.
 std::optional<Quantity> ParseTime(Tokens tokens) {
-  const std::string_view text = tokens[0].text;
-  Quantity time{.form = Form::kTime, .spelt = std::string(text), .length = 1};
-  if (text.size() >= 10 && text[4] == '-' && text[7] == '-') {
-    const auto field = [&](size_t at, size_t size) {
-      return static_cast<int>(std::clamp(ToNumber(text.substr(at, size)).value_or(0), 0.0, 9999.0));
-    };
-    const std::chrono::year_month_day date = std::chrono::year(field(0, 4)) / field(5, 2) / field(8, 2);
-    if (!date.ok() || text.size() > 10) return time;
-    const auto day = static_cast<double>(std::chrono::sys_days(date).time_since_epoch().count());
-    time.amount = {.low = day, .high = day, .unit = std::string(kDate), .exact = true};
-    return time;
+  std::string text(tokens[0].text);
+  const bool dated = text.size() >= 10 && text[4] == '-' && text[7] == '-';
+  if (!dated && text.find(':') > 2) return std::nullopt;
+  Quantity time{.form = Form::kTime, .length = 1};
+  const auto join = [&](std::string_view joint) { text.append(joint).append(tokens[time.length++].text); };
+  if (text.size() == 10 && Word(tokens, 1).find(':') == 2) join("T");
+  if (const std::string next = Word(tokens, time.length); next.size() == 6 && next[3] == ':' && !IsDigit(next[0]))
+    join("");
+  time.spelt = text;
+  const std::string after = Word(tokens, time.length);
+  if (after == "utc" || after == "am" || after == "pm") ++time.length;
+  for (const std::string_view clock : {"%H:%M:%E*S", "%H:%M", ""}) {
+    for (const std::string_view offset : {"", "%Ez"}) {
+      const std::string format =
+          fmt::format("{}{}{}{}", dated ? "%Y-%m-%d" : "", dated && !clock.empty() ? "%ET" : "", clock, offset);
+      absl::Time parsed;
+      if (!absl::ParseTime(format, text, &parsed, nullptr)) continue;
+      double value = absl::ToDoubleSeconds(parsed - absl::UnixEpoch());
+      if (after == "pm" && value < 12 * 3600) value += 12 * 3600;
+      if (clock.empty()) value /= 24 * 3600;
+      const std::string_view unit = clock.empty() ? kDate : offset.empty() ? kTimeOfDay : kUniversalTime;
+      time.amount = {
+          .low = value, .high = value, .slack = clock == "%H:%M" ? 59.0 : 0, .unit = std::string(unit), .exact = true};
+      return time;
+    }
   }
-  const auto fields = Split(text, ":Z");
-  if (fields.size() < 2 || fields.size() > 3 || fields[0].size() > 2 || fields[1].size() != 2) return std::nullopt;
-  double seconds = 0;
-  double weight = 3600;
-  for (const auto field : fields) {
-    const auto number = ToNumber(field);
-    if (!number) return std::nullopt;
-    seconds += *number * weight;
-    weight /= 60;
-  }
-  const std::string next = Word(tokens, 1);
-  if (next == "utc" || next == "am" || next == "pm") ++time.length;
-  if (next == "pm" && seconds < 12 * 3600) seconds += 12 * 3600;
-  time.amount = {.low = seconds,
-                 .high = seconds,
-                 .slack = fields.size() == 2 ? 60.0 : 0,
-                 .unit = std::string(kTimeOfDay),
-                 .exact = true};
-  return time;
+  return dated ? std::optional(time) : std::nullopt;
 }
 
 // Builds one number from its numeral and the tokens that follow: multiplier, unit, and what it is per.
@@ -147,6 +160,7 @@ class NumberBuilder {
  public:
   NumberBuilder(const Numeral& numeral, Tokens tokens, size_t length, const Vocabulary& vocabulary)
       : tokens_(tokens), vocabulary_(vocabulary), value_(numeral.value), step_(numeral.step), whole_(numeral.whole) {
+    amount().low_rest = amount().high_rest = numeral.rest;
     quantity_.spelt = numeral.digits;
     quantity_.length = length;
   }
@@ -203,9 +217,8 @@ class NumberBuilder {
       Scale(unit->factor);
       amount().unit.insert(0, unit->base);
       amount().binary = unit->binary;
-      quantity_.counts = unit->counts;
-    } else if (!TakeMultiplier(top)) {
-      quantity_.counts = Fold(top);
+    } else {
+      TakeMultiplier(top);
     }
     return true;
   }
@@ -270,7 +283,6 @@ class NumberBuilder {
     const bool per = link == "per" || ((link == "a" || link == "an") && Next(noun + 1).size() > 2);
     if (!per || unit == nullptr || (unit->base != kSeconds && link != "per")) return;
     if (noun == 1 && tokens_[quantity_.length].kind != Token::Kind::kWord) return;
-    if (noun == 1) quantity_.counts = Fold(Next());
     quantity_.spelt += fmt::format("{}{}/{}", noun == 1 ? " " : "", noun == 1 ? Next() : "", Next(noun + 1));
     Divide(Next(noun + 1), false);
     quantity_.length += noun + 2;
@@ -312,7 +324,6 @@ std::optional<Quantity> Range(Quantity low, const Quantity& high, Tokens high_to
   return Quantity{.form = Form::kRange,
                   .amount = *amount,
                   .spelt = fmt::format("[{}, {}]", low.spelt, high.spelt),
-                  .counts = high.counts,
                   .length = length};
 }
 
@@ -346,13 +357,6 @@ std::optional<Quantity> ReadSpan(Tokens tokens, const Vocabulary& vocabulary) {
   const auto high = ReadNumber(tokens.subspan(link + 1), vocabulary);
   auto range = high ? Range(*low, *high, tokens.subspan(link + 1), link + 1 + high->length) : std::nullopt;
   return range && range->amount.low < range->amount.high ? range : std::nullopt;
-}
-
-// Better is less of a time and more of a rate. Of anything else it could be either.
-std::optional<std::pair<std::optional<Operator>, size_t>> OrBetter(Tokens tokens, const Amount& amount) {
-  const bool rate = amount.unit.ends_with("/s");
-  if (Word(tokens, 0) != "or" || Word(tokens, 1) != "better" || (!rate && amount.unit != kSeconds)) return std::nullopt;
-  return std::pair(rate ? Operator::kAtLeast : Operator::kAtMost, 2);
 }
 
 }  // namespace
@@ -417,8 +421,7 @@ std::optional<Quantity> ReadQuantity(Tokens tokens, const Vocabulary& vocabulary
     quantity->bare = false;
   }
   const Tokens rest = tokens.subspan(quantity->length);
-  const auto [trailing, length] =
-      OrBetter(rest, quantity->amount).value_or(FindBound(rest, &Entry::trailing_bound, vocabulary));
+  const auto [trailing, length] = FindBound(rest, &Entry::trailing_bound, vocabulary);
   quantity->length += length;
   quantity->bound_follows = trailing && !relation;
   if (quantity->form != Form::kRange) quantity->relation = relation.value_or(trailing.value_or(Operator::kEqual));
@@ -453,7 +456,7 @@ Amount Bounded(Amount amount, Operator relation) {
       amount.excluded = true;
       return amount;
     case Operator::kAbout:
-      if (amount.unit == kVersion || amount.unit == kTimeOfDay) return amount;
+      if (amount.unit == kVersion || amount.unit == kTimeOfDay || amount.unit == kUniversalTime) return amount;
       amount.slack = std::max(amount.slack, amount.low == 0 ? kApproximation : std::abs(amount.low) * kApproximation);
       amount.exact = false;
       amount.approximate = true;
@@ -478,6 +481,7 @@ std::optional<Amount> Between(const Amount& low, const Amount& high) {
   if (!low.unit.empty() && low.unit != high.unit) return std::nullopt;
   Amount range = high;
   range.low = low.low;
+  range.low_rest = low.low_rest;
   range.slack = 0;
   return range;
 }

@@ -27,7 +27,6 @@ struct Quantity {
   Amount amount;  // Before `relation` is applied.
   Operator relation = Operator::kEqual;
   std::string spelt;           // In notation, without the operator.
-  std::string counts;          // What a rate counts: "token" in 41 tokens/s.
   bool bare = false;           // Digits alone, which may well be a label: the 2 of "layer 2".
   bool bound_follows = false;  // As in "16 or later".
   size_t length = 0;           // In tokens.

@@ -138,6 +138,14 @@ class Scanner {
     return (c == '-' || c == '/' || c == '.' || (c == '+' && IsDigit(Byte(at_ + 1)))) && InWord(at_ + 1) ? 1 : 0;
   }
 
+  // Whether a sign starts the offset of the time before it. In 09:00-10:00 it makes a range.
+  bool IsOffset(size_t at) const {
+    const std::string_view time = text_.substr(at_, at - at_);
+    const auto colons = std::ranges::count(time, ':');
+    const bool ranges = Byte(at) == '-' && time.find('T') == kNowhere && (colons == 1 || Byte(at + 6) == ':');
+    return colons > 0 && !ranges && IsDigit(Byte(at + 1));
+  }
+
   // The bytes at `at` that join two parts of one run.
   size_t Joint(size_t at, bool numeric) const {
     const char c = Byte(at);
@@ -149,6 +157,7 @@ class Scanner {
           IsDigit(Byte(at + 1)) && IsDigit(Byte(at + 2)) && IsDigit(Byte(at + 3)) && !IsDigit(Byte(at + 4));
       return numeric && IsDigit(Byte(at - 1)) && three ? 1 : 0;
     }
+    if ((c == '+' || c == '-') && numeric && IsOffset(at)) return 1;
     if (c == '+') return numeric && Byte(at - 1) == 'e' ? 1 : 0;
     if (c == '-' && numeric) {  // 16-bit and 5-40 come apart; 1e-6 and 2026-01-31 do not.
       const bool date = at - at_ == 4 ? Byte(at + 3) == '-' : at - at_ == 7 && Byte(at - 3) == '-';

@@ -40,59 +40,23 @@ bool Distinguishes(const Word& word, const Clause& clause) {
                             : figure.after_verb && before.content() && &word != clause.verb;
 }
 
-// Whether a word that is vague elsewhere says what the figure is of: "issues a token in 2 s", "needs 3 votes", "the
-// format `0`".
-bool Specifies(const Piece& piece, const Clause& clause) {
-  return std::ranges::any_of(clause.figures, [&](const Figure& figure) {
-    if (piece.slot != Slot::kVerb) return figure.word->quoted && figure.key == piece.word && piece.word->Is(kAttribute);
-    if (piece.word->meaning == "need") return figure.word->quantity->amount.unit != kSeconds;
-    return figure.word->quantity->amount.unit == kSeconds && figure.preposition != nullptr &&
-           figure.preposition->text == "in" && piece.word + 1 < figure.preposition &&
-           piece.word[1].Is(kDeterminer, kIndefinite);
-  });
-}
-
 Sort SortOf(const Clause& clause, size_t at, Predication predication) {
   const Piece& piece = clause.pieces[at];
   const Word& word = *piece.word;
-  if (word.kind == Word::Kind::kName) return Sort::kName;
-  if (word.quantity) return Sort::kName;
-  // Clocks in two zones show one moment differently.
-  if (word.spelt->family == "timezone" && std::ranges::any_of(clause.figures, [&](const Figure& figure) {
-        return IsTime(figure) && figure.word + 1 == &word;
-      }))
-    return Sort::kContrast;
-  const bool with =
-      piece.preposition != nullptr && (piece.preposition->text == "with" || piece.preposition->text == "under");
-  if (!word.spelt->family.empty() && piece.slot == Slot::kSetting && !with) return Sort::kName;  // "over IPv6"
-  if (word.Is(kExtent) && std::ranges::any_of(clause.figures, [&](const Figure& figure) {
-        return figure.word + 1 == &word || (figure.counted != nullptr && figure.counted + 1 == &word);
-      }))
-    return Sort::kVague;
-  if ((word.Is(kContrast) && (piece.slot != Slot::kVerb || word.text != "last")) ||
-      (word.Is(kHearsay) && piece.slot == Slot::kSource) || word.Is(kDegree))
+  if (word.kind == Word::Kind::kName || word.quantity) return Sort::kName;
+  // "over IPv6", "in staging"
+  if (piece.slot == Slot::kSetting && (!word.spelt->family.empty() || word.Is(kEnvironment))) return Sort::kName;
+  if (word.Is(kExtent) && clause.Before(word).quantity) return Sort::kVague;
+  if (word.Is(kContrast) || (word.Is(kHearsay) && piece.slot == Slot::kSource) || word.Is(kDegree))
     return Sort::kContrast;
   if (word.Is(kOutcome) && word.ending != Ending::kIng) return Sort::kOutcome;
   if (word.opposite != piece.negated) return Sort::kWord;
-  // "The left wheel" and "shipping is free" have no verbs in them.
-  const bool modifies = at + 1 < clause.pieces.size() && clause.pieces[at + 1].word == &word + 1;
-  const bool adjective = modifies
-                             ? word.text == "left" || (piece.slot == Slot::kSetting && piece.preposition == &word - 1)
-                             : piece.slot == Slot::kSubject && word.ending == Ending::kIng && clause.verb != nullptr;
-  const bool by_speaker =
-      &word == clause.words.data() + 1 && (clause.words[0].text == "we" || clause.words[0].text == "i");
-  const bool as_verb = (piece.slot == Slot::kVerb || by_speaker ||
-                        ((word.ending == Ending::kPast || word.ending == Ending::kIng) && !adjective)) &&
-                       !Distinguishes(word, clause);
+  const bool participle = word.ending == Ending::kPast || (word.ending == Ending::kIng && piece.slot != Slot::kSubject);
+  const bool as_verb = (piece.slot == Slot::kVerb || participle) && !Distinguishes(word, clause);
   const bool idle = predication == Predication::kTruth
                         ? word.meaning == "true" || word.meaning == "exist" || (word.Is(kLinkingVerb) && as_verb)
                         : word.Is(kVague) || (word.Is(kLightVerb, kReportingVerb, kSettingVerb) && as_verb);
-  if (idle && !Specifies(piece, clause)) return Sort::kVague;
-  if (piece.slot == Slot::kSetting && (with || word.Is(kEnvironment))) return Sort::kCircumstance;
-  // "Gzipped, it is 96 kB"
-  if (&word == clause.words.data() && word.ending == Ending::kPast && clause.words.size() > 1 &&
-      clause.words[1].IsMark(",") && !word.verbal())
-    return Sort::kContrast;
+  if (idle) return Sort::kVague;
   // Beside a name, "table" only says what sort of thing is named.
   const auto named = [&](size_t other) {
     return other < clause.pieces.size() && clause.pieces[other].phrase == piece.phrase &&
@@ -120,12 +84,11 @@ void AppendToName(std::string_view text, std::string& name) {
 
 Topic TopicOf(const Clause& clause, Predication predication) {
   const bool measured = predication == Predication::kAmount;
-  Topic topic{.quantifier = clause.quantifier, .passive = clause.passive};
+  Topic topic{.quantifier = clause.quantifier};
   const Word* statistic = nullptr;
   for (const Piece& piece : clause.pieces) {
     const auto [kind, percentile] = StatisticOf(*piece.word);
-    const bool counts = piece.slot != Slot::kSource && piece.slot != Slot::kCondition;
-    if (!measured || !counts || Strength(kind) <= Strength(topic.statistic)) continue;
+    if (!measured || piece.slot == Slot::kSource || Strength(kind) <= Strength(topic.statistic)) continue;
     std::tie(topic.statistic, topic.percentile, statistic) = std::tuple(kind, percentile, piece.word);
   }
   for (size_t at = 0; at < clause.pieces.size(); ++at) {
@@ -136,7 +99,7 @@ Topic TopicOf(const Clause& clause, Predication predication) {
     const bool absorbed =
         measured && kind != Statistic::kNone && kind != Statistic::kFraction &&
         (&word == statistic || Strength(kind) < 3 || (kind == topic.statistic && percentile == topic.percentile));
-    if (absorbed && kind == Statistic::kUsed && topic.statistic == Statistic::kQuantile)
+    if (absorbed && kind == Statistic::kUsed && topic.statistic == Statistic::kQuantile)  // "peak use"
       topic.terms.push_back({"use", Sort::kWord, piece.slot, piece.phrase});
     if (absorbed) continue;
     const Sort sort = SortOf(clause, at, predication);

@@ -48,57 +48,24 @@ bool IsCode(const Word& word) {
          word.text != "->";
 }
 
-// What `len(rows) > 0` comes to depends on where it is evaluated, which the clause does not say.
-bool IsExpression(const Clause& clause) {
-  const auto expression = [](const Piece& piece) {
-    const std::string& text = piece.word->text;
-    return piece.word->kind == Word::Kind::kName &&
-           (text.find(", ") != std::string::npos || text.find("not ") != std::string::npos ||
-            text.find_first_of("<>") != std::string::npos);
-  };
-  return clause.scope.empty() && clause.pieces.size() <= 3 && !clause.pieces.empty() && expression(clause.pieces[0]) &&
-         std::ranges::all_of(clause.pieces, [&](const Piece& piece) {
-           return expression(piece) || piece.word->Is(kVague, kLightVerb);
-         });
+// What holds only under a condition says nothing of how things are.
+bool IsConditional(Words sentence) {
+  return std::ranges::any_of(
+      sentence, [](const Word& word) { return word.Is(kCondition) || (word.Is(kConsequence) && !word.Is(kSequel)); });
 }
 
 Cues CuesOf(Words words) {
   Cues cues;
-  bool last_item = false;
   for (size_t at = 0; at < words.size(); ++at) {
     const Word& word = words[at];
-    if (cues.exhaustive && !last_item &&
-        (word.Is(kAnd, kOr) || (word.IsMark(",") && at + 1 < words.size() && !words[at + 1].Is(kAnd, kOr)))) {
-      cues.listed = cues.listed == 0 ? 2 : cues.listed + 1;
-      last_item = !word.IsMark(",");
-    }
-    cues.exhaustive |= at > 0 && at + 1 < words.size() && words[at - 1].Is(kPreposition) &&
-                       (word.text == "just" || word.Is(kExhaustive)) && words[at + 1].quantity;
-    cues.exhaustive |=
-        word.Is(kExhaustive) && word.text != "only" && word.text != "exactly";  // "Only 3 failed" closes no list.
-    cues.disjoint |=
-        word.Is(kDisjoint) || (word.IsMark(":") && at >= 2 && words[at - 2].text == "by");  // "Errors by cause:"
+    const bool link = word.Is(kAnd, kOr) || (word.IsMark(",") && at + 1 < words.size() && !words[at + 1].Is(kAnd, kOr));
+    if (cues.exhaustive && link) cues.listed = cues.listed == 0 ? 2 : cues.listed + 1;
+    // "Only 3 failed" closes no list.
+    cues.exhaustive |= word.Is(kExhaustive) && !word.Is(kFiller);
+    cues.disjoint |= word.Is(kDisjoint);
     cues.overlapping |= word.Is(kOverlapping) && (at == 0 || !words[at - 1].Is(kNone, kNegation));
   }
   return cues;
-}
-
-// "Every finalized block is canonical" is a rule: what is finalized is canonical.
-std::optional<Claim> Generalization(const Clause& clause, const Claim& claim) {
-  const Word& first = clause.words.front();
-  if (claim.rule != Rule::kAssertion || clause.verb == nullptr || clause.pronoun ||
-      (clause.quantifier != Quantifier::kEvery && first.text != "any" && first.text != "anything"))
-    return std::nullopt;
-  Clause condition = clause;
-  Clause consequence = clause;
-  std::erase_if(condition.pieces, [&](const Piece& piece) { return piece.word >= clause.verb; });
-  std::erase_if(consequence.pieces, [&](const Piece& piece) { return piece.word < clause.verb; });
-  const bool qualified = std::ranges::any_of(condition.pieces, [&](const Piece& piece) {
-    return piece.word->ending == Word::Ending::kPast || (piece.word > &first && piece.word[-1].text == "that");
-  });
-  if (!qualified || consequence.pieces.empty()) return std::nullopt;
-  condition.negation = nullptr;
-  return Claim{Implication{{Truth(condition)}, {Truth(consequence)}}, Rule::kCondition};
 }
 
 // Reads the prose of one statement, sentence by sentence.
@@ -112,37 +79,25 @@ class Reader {
     bool guessed = false;
     for (const Words sentence : Sentences(words_)) {
       if (sentence.size() > kLongestSentence || clauses_read_ >= kMostClauses) continue;
-      const size_t before = reading_.claims.size();
       const bool explains_a_guess = guessed && sentence.data()[-1].text == "because";
       guessed = Hedged(sentence);
-      if (sentence.back().IsMark("?") || explains_a_guess) continue;
-      if (std::ranges::any_of(sentence, IsCode)) {
-        asserted = true;
-        continue;
-      }
-      const auto conditional = mood_ == Mood::kAction ? std::nullopt : SplitConditional(sentence);
-      if (conditional) {
-        ReadConditional(*conditional, sentence);
-      } else {
+      if (guessed || explains_a_guess || sentence.back().IsMark("?")) continue;
+      asserted = true;
+      if (std::ranges::none_of(sentence, IsCode) && (mood_ == Mood::kAction || !IsConditional(sentence)))
         ReadClauses(sentence);
-      }
-      asserted = asserted || reading_.claims.size() > before || !Hedged(sentence);
     }
     reading_.noncommittal = !asserted;
   }
 
  private:
   bool Hedged(Words words) const {
-    if (words[0].text == "had" && words.size() > 1 && !words[1].quantity) return true;  // "Had it failed, ..."
     return std::ranges::any_of(words, [&](const Word& word) {
       return word.Is(kHedge) || (word.Is(kObligation) && mood_ != Mood::kExpectation);
     });
   }
 
   void ReadClauses(Words sentence) {
-    if (sentence[0].Is(kPreposition) && Hedged(sentence)) return;  // "With the fix applied, it would pass."
     for (const Words words : Clauses(sentence)) {
-      if (Hedged(words)) return;  // The doubt carries on to the clauses after it.
       if (++clauses_read_ > kMostClauses) return;
       if (mood_ == Mood::kAction) {
         Keep(ActionEffects(words, vocabulary_), words);
@@ -152,58 +107,15 @@ class Reader {
       if (lead_ && (words.data() != sentence.data() || clause.pronoun || clause.verb == nullptr))
         Inherit(*lead_, words.data() != sentence.data() && words.data()[-1].Is(kAside), clause);
       if (!lead_ || words.data() == sentence.data() || (clause.verb != nullptr && !clause.pronoun)) lead_ = clause;
-      if (IsExpression(clause)) continue;
       std::vector<Draft> drafts = Comparisons(clause);
       const bool compares = !drafts.empty();
-      for (Draft& draft : Assertions(clause, vocabulary_)) {
+      for (Draft& draft : Assertions(clause)) {
         if (compares && draft.claim.rule == Rule::kAssertion) draft.claim.rule = Rule::kExistence;
         drafts.push_back(std::move(draft));
       }
-      if (auto rule = drafts.size() == 1 ? Generalization(clause, drafts[0].claim) : std::nullopt)
-        drafts.push_back({*std::move(rule)});
       Append(StateEffects(clause, vocabulary_), drafts);
       Keep(std::move(drafts), words);
     }
-  }
-
-  std::vector<Atom> Atoms(Words words) const {
-    std::vector<Atom> atoms;
-    for (const Words clause : Clauses(words)) {
-      Clause parsed = Parse(clause);
-      parsed.pronoun = false;  // In a rule, "it" is whatever the rule is applied to.
-      std::vector<Draft> drafts = Assertions(std::move(parsed), vocabulary_);
-      if (drafts.empty() || !drafts[0].claim.prominent()) return {};
-      atoms.push_back(*drafts[0].claim.atom());
-    }
-    return atoms;
-  }
-
-  // "When A, B" is a rule, and also says that B holds in the setting A.
-  void ReadConditional(const Conditional& conditional, Words sentence) {
-    ++clauses_read_;
-    if (Hedged(sentence)) return;
-    std::vector<Draft> drafts;
-    Implication implication{Atoms(conditional.condition), Atoms(conditional.consequence)};
-    if (!implication.conditions.empty() && !implication.consequences.empty()) {
-      drafts.push_back({{.body = std::move(implication), .rule = Rule::kCondition}});
-    }
-    const bool ruled = !drafts.empty();
-    const Atom setting = Truth(Parse(conditional.condition));
-    for (const Words words : Clauses(conditional.consequence)) {
-      for (Draft& draft : Assertions(Parse(words), vocabulary_)) {
-        Topic& topic = std::get<Atom>(draft.claim.body).topic;
-        for (Term term : setting.topic.terms) {
-          term.slot = Term::Slot::kCondition;
-          topic.terms.push_back(std::move(term));
-        }
-        for (const Qualifier& qualifier : setting.topic.scope) topic.Qualify(qualifier);
-        if (!std::get<bool>(setting.value))
-          topic.terms.push_back({"unless", Term::Sort::kContrast, Term::Slot::kSetting});
-        if (ruled && draft.claim.prominent()) draft.claim.rule = Rule::kExistence;
-        drafts.push_back(std::move(draft));
-      }
-    }
-    Keep(std::move(drafts), sentence);
   }
 
   void Keep(std::vector<Draft> drafts, Words span) {
@@ -211,7 +123,7 @@ class Reader {
       if (reading_.claims.size() - written_ == kMostClaims) return;
       draft.claim.begin = span.front().begin;
       draft.claim.end = span.back().end;
-      if (draft.value != nullptr && draft.claim.rule != Rule::kRange) draft.claim.frame = Frame(draft.value);
+      if (draft.value != nullptr) draft.claim.frame = Frame(draft.value);
       reading_.claims.push_back(std::move(draft.claim));
     }
   }
@@ -263,7 +175,9 @@ absl::StatusOr<Reading> Understand(const Utterance& utterance, const Vocabulary&
     reading.read_only = utterance.read_only.value_or(utterance.affects.empty() && IsReadOnly(words, vocabulary));
     for (const std::string& name : utterance.affects) reading.affects.push_back(Affected(name, vocabulary));
   }
-  if (!reading.read_only) Reader(words, utterance.mood, vocabulary, reading).Read();
+  // A log, a trace or a table follows no grammar.
+  const bool pasted = Trim(utterance.statement).find_first_of("\n\t") != std::string_view::npos;
+  if (!reading.read_only && !pasted) Reader(words, utterance.mood, vocabulary, reading).Read();
   reading.claims.shrink_to_fit();
   return reading;
 }

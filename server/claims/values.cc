@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
+#include <utility>
 
 namespace forge::claims {
 namespace {
 
 constexpr double kNoiseRatio = 0.01;
+constexpr double kLargeWhole = 1e14;  // From here on, Near() could take two whole numbers for one.
 
 // Unit conversions leave errors in the last bits, which must not decide anything.
 bool Near(double one, double other) {
@@ -15,6 +18,10 @@ bool Near(double one, double other) {
 }
 
 bool Above(const Amount& first, const Amount& second) {
+  if (first.exact && second.exact && std::abs(first.low) >= kLargeWhole) {
+    const auto order = std::pair(first.low, first.low_rest) <=> std::pair(second.high, second.high_rest);
+    return order == 0 ? first.low_open || second.high_open : order > 0;
+  }
   // Of two roundings, the coarser decides. Against a bound, a number stands as written unless it is approximate.
   if (first.single() && second.single()) {
     const double gap = first.low - second.low;
@@ -40,41 +47,48 @@ bool HoweverRead(const Amount& first, const Amount& second, Test test) {
   return (first.binary == 1 && second.binary == 1) || test(Scaled(first, first.binary), Scaled(second, second.binary));
 }
 
-Agreement CompareAmounts(const Amount& first, const Amount& second) {
+Agreement CompareAmounts(const Amount& first, const Amount& second, double timing_noise) {
   if (!Commensurable(first, second) || (first.excluded && second.excluded)) return Agreement::kIncomparable;
   if (first.excluded || second.excluded) {
     const Amount& banned = first.excluded ? first : second;
     const Amount& held = first.excluded ? second : first;
-    const bool inside = (held.low >= banned.low || Near(held.low, banned.low)) &&
-                        (held.high <= banned.high || Near(held.high, banned.high));
+    const auto end_of = [](Amount amount, bool top) {
+      std::tie(amount.low, amount.low_rest) = std::tie(amount.high, amount.high_rest) =
+          top ? std::pair(amount.high, amount.high_rest) : std::pair(amount.low, amount.low_rest);
+      amount.slack = 0;
+      amount.low_open = amount.high_open = false;
+      return amount;
+    };
+    const bool inside = std::isfinite(held.high - held.low) && !Above(end_of(held, true), end_of(banned, true)) &&
+                        !Above(end_of(banned, false), end_of(held, false));
     return inside ? Agreement::kConflict : Agreement::kAgree;
   }
   if (!HoweverRead(first, second, [](const Amount& a, const Amount& b) { return Above(a, b) || Above(b, a); }))
     return Agreement::kAgree;
   const bool measured = first.single() && second.single() && !(first.exact && second.exact);
-  const bool close =
-      std::abs(first.low - second.low) < kNoiseRatio * std::max(std::abs(first.low), std::abs(second.low));
+  const bool timed = first.unit == kSeconds || first.unit.ends_with("/s");
+  const double apart = std::abs(first.low - second.low) / std::max(std::abs(first.low), std::abs(second.low));
+  const bool close = apart < kNoiseRatio || (timed && apart <= timing_noise);
   return measured && close ? Agreement::kNoise : Agreement::kConflict;
 }
 
 Agreement CompareChoices(const Choice& first, const Choice& second) {
   if (first.family != second.family || (first.excluded && second.excluded)) return Agreement::kIncomparable;
-  // A hash may be cut short.
-  const auto among = [&](const std::string& text, const Choice& choice) {
-    return std::ranges::any_of(choice.options, [&](const std::string& option) {
-      return option == text || (first.family == "hash" && (option.starts_with(text) || text.starts_with(option)));
-    });
-  };
   const Choice& held = first.excluded ? second : first;
   const Choice& other = first.excluded ? first : second;
-  const bool possible =
-      std::ranges::any_of(held.options, [&](const std::string& text) { return among(text, other) != other.excluded; });
+  const bool possible = std::ranges::any_of(held.options, [&](const std::string& text) {
+    return (std::ranges::count(other.options, text) > 0) != other.excluded;
+  });
   return possible ? Agreement::kAgree : Agreement::kConflict;
 }
 
-bool NotANumber(const Value& value) {
-  const auto* choice = std::get_if<Choice>(&value);
-  return choice != nullptr && !choice->excluded && choice->options.size() == 1 && choice->options[0] == "nan";
+// NaN is in no range, and an infinity in one that is open on its side.
+Agreement CompareNonFinite(const Choice& choice, const Amount& amount) {
+  const std::string& text = choice.options[0];
+  if (choice.excluded || choice.options.size() > 1 || (text != "nan" && text != "infinity" && text != "-infinity"))
+    return Agreement::kIncomparable;
+  const bool inside = text != "nan" && (text == "infinity" ? amount.high == kInfinity : amount.low == -kInfinity);
+  return inside == amount.excluded ? Agreement::kConflict : Agreement::kAgree;
 }
 
 }  // namespace
@@ -91,7 +105,7 @@ bool Commensurable(const Amount& first, const Amount& second) {
   const Amount& plain = first.unit.empty() ? first : second;
   const Amount& other = first.unit.empty() ? second : first;
   if (!plain.unit.empty() || !plain.noun.empty() || other.unit == kVersion || other.unit == kTimeOfDay ||
-      other.unit == kDate)
+      other.unit == kDate || other.unit == kUniversalTime)
     return false;
   // Tools print base units without saying so, as in sample_rate=44100. No other unit would come so close.
   const bool base =
@@ -99,22 +113,28 @@ bool Commensurable(const Amount& first, const Amount& second) {
   return zero(plain) || (plain.exact && (base || (other.exact && other.unit == kBytes)));
 }
 
-double Least(const Amount& amount) { return std::min(amount.low, amount.low * amount.binary) - amount.slack; }
+// The rest of a large whole number is lost in a double, so the next one out stands for it.
+double Least(const Amount& amount) {
+  const double least = std::min(amount.low, amount.low * amount.binary) - amount.slack;
+  return amount.low_rest == 0 ? least : std::nextafter(least, -kInfinity);
+}
 double Most(const Amount& amount) {
-  return std::max(amount.high + amount.slack, (amount.high + amount.slack) * amount.binary);
+  const double most = std::max(amount.high + amount.slack, (amount.high + amount.slack) * amount.binary);
+  return amount.high_rest == 0 ? most : std::nextafter(most, kInfinity);
 }
 
 bool Exceeds(const Amount& first, const Amount& second) {
   return !first.excluded && !second.excluded && Commensurable(first, second) && HoweverRead(first, second, Above);
 }
 
-Agreement Compare(const Value& first, const Value& second) {
+Agreement Compare(const Value& first, const Value& second, double timing_noise) {
   if (first.index() != second.index()) {
-    const auto* amount = std::get_if<Amount>(NotANumber(first) ? &second : &first);
-    const bool conflict = (NotANumber(first) || NotANumber(second)) && amount != nullptr && !amount->excluded;
-    return conflict ? Agreement::kConflict : Agreement::kIncomparable;
+    const auto& [number, text] = first.index() < second.index() ? std::tie(first, second) : std::tie(second, first);
+    return std::holds_alternative<Amount>(number) ? CompareNonFinite(std::get<Choice>(text), std::get<Amount>(number))
+                                                  : Agreement::kIncomparable;
   }
-  if (const auto* amount = std::get_if<Amount>(&first)) return CompareAmounts(*amount, std::get<Amount>(second));
+  if (const auto* amount = std::get_if<Amount>(&first))
+    return CompareAmounts(*amount, std::get<Amount>(second), timing_noise);
   if (const auto* choice = std::get_if<Choice>(&first)) return CompareChoices(*choice, std::get<Choice>(second));
   return first == second ? Agreement::kAgree : Agreement::kConflict;
 }

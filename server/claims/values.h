@@ -11,11 +11,12 @@ namespace forge::claims {
 enum class Agreement : uint8_t {
   kIncomparable,
   kAgree,
-  kNoise,  // Measurements that differ, by under 1%.
+  kNoise,  // Measurements that differ, but hardly.
   kConflict,
 };
 
-Agreement Compare(const Value& first, const Value& second);
+// Measurements under 1% apart are noise, and so are durations and rates up to the share `timing_noise` apart.
+Agreement Compare(const Value& first, const Value& second, double timing_noise = 0);
 
 // Whether the units allow a comparison. An offset may be given with or without "bytes".
 bool Commensurable(const Amount& first, const Amount& second);

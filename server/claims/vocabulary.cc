@@ -19,58 +19,14 @@ std::string_view BuiltInVocabularyText();
 namespace {
 
 // In the order of WordClass.
-constexpr std::array<std::string_view, 51> kClassSections = {"fillers",
-                                                             "determiners",
-                                                             "indefinites",
-                                                             "pronouns",
-                                                             "copulas",
-                                                             "auxiliaries",
-                                                             "obligations",
-                                                             "negations",
-                                                             "none",
-                                                             "every",
-                                                             "some",
-                                                             "except",
-                                                             "hedges",
-                                                             "prepositions",
-                                                             "and",
-                                                             "or",
-                                                             "breaks",
-                                                             "asides",
-                                                             "conditions",
-                                                             "consequences",
-                                                             "moments",
-                                                             "months",
-                                                             "exhaustive",
-                                                             "disjoint",
-                                                             "overlapping",
-                                                             "sequels",
-                                                             "additives",
-                                                             "degrees",
-                                                             "negating prefixes",
-                                                             "contrasts",
-                                                             "verbs",
-                                                             "light verbs",
-                                                             "linking verbs",
-                                                             "moving verbs",
-                                                             "reporting verbs",
-                                                             "many-valued verbs",
-                                                             "read-only verbs",
-                                                             "running verbs",
-                                                             "setting verbs",
-                                                             "changing verbs",
-                                                             "inspections",
-                                                             "vague",
-                                                             "extents",
-                                                             "sorts",
-                                                             "numbered",
-                                                             "pinning",
-                                                             "hearsay",
-                                                             "environments",
-                                                             "attributes",
-                                                             "exact attributes",
-                                                             "outcomes"};
-static_assert(kClassSections.size() == static_cast<size_t>(WordClass::kOutcome) + 1);
+constexpr std::string_view kClassSections =
+    "fillers, determiners, indefinites, pronouns, copulas, auxiliaries, obligations, negations, none, every, some, "
+    "except, hedges, prepositions, and, or, breaks, asides, conditions, consequences, moments, months, exhaustive, "
+    "disjoint, overlapping, sequels, additives, degrees, negating prefixes, contrasts, verbs, light verbs, linking "
+    "verbs, moving verbs, reporting verbs, many-valued verbs, read-only verbs, running verbs, setting verbs, changing "
+    "verbs, inspections, vague, extents, sorts, numbered, pinning, hearsay, environments, attributes, exact "
+    "attributes, outcomes";
+static_assert(std::ranges::count(kClassSections, ',') == static_cast<int>(WordClass::kOutcome));
 
 std::optional<Operator> FindOperator(std::string_view symbol) {
   for (int i = 0; i <= static_cast<int>(Operator::kAbout); ++i) {
@@ -135,9 +91,9 @@ class Vocabulary::Loader {
     if (line.starts_with('[') && line.ends_with(']')) {
       const std::string name = Fold(Trim(line.substr(1, line.size() - 2)));
       table_ = FindTable(name);
-      const auto* const found = std::ranges::find(kClassSections, name);
-      class_ = found == kClassSections.end() ? std::nullopt
-                                             : std::optional(static_cast<WordClass>(found - kClassSections.begin()));
+      const Items classes = Split(kClassSections, ",");
+      const auto found = std::ranges::find(classes, name);
+      class_ = found == classes.end() ? std::nullopt : std::optional(static_cast<WordClass>(found - classes.begin()));
       if (table_ == nullptr && !class_)
         return "no section has this name; the common ones are [synonyms], [opposites], [values] and [units]";
       return std::nullopt;
@@ -263,15 +219,15 @@ class Vocabulary::Loader {
     return SetBounds(head, items, &Entry::trailing_bound);
   }
 
-  // "FACTOR[|BINARY FACTOR] BASE [WHAT IT COUNTS]"
-  std::optional<Unit> ParseUnit(std::string_view head) {
+  // "FACTOR[|BINARY FACTOR] BASE"
+  std::optional<Unit> ParseUnit(std::string_view head) const {
     const Items words = Split(head, " ");
     const Items factors = Split(words[0], "|");
     if (words.size() < 2 || factors.empty()) return std::nullopt;
     const double factor = ToNumber(factors.front()).value_or(0);
     const double binary = ToNumber(factors.back()).value_or(0);
     if (factor <= 0 || binary <= 0) return std::nullopt;
-    Unit unit{std::string(words[1]), factor, binary / factor, words.size() > 2 ? Meaning(words[2]).first : ""};
+    Unit unit{std::string(words[1]), factor, binary / factor};
     if (const Unit* base = Find(into_.units_, words[1])) {
       unit.base = base->base;
       unit.factor *= base->factor;

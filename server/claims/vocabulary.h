@@ -110,7 +110,6 @@ struct Unit {
   std::string base;
   double factor = 1;
   double binary = 1;
-  std::string counts;  // For a rate with its own name: "request" for rps.
 };
 
 // Immutable once made, and so safe on any thread.

@@ -31,26 +31,10 @@ bool Fuses(const Entry& entry) {
          !entry.family.empty();
 }
 
-// As the last word does in "every target but".
-bool FollowsEvery(const std::vector<Word>& words) {
-  const size_t size = words.size();
-  const auto every = [&](size_t back) {
-    return size >= back && words[size - back].Is(kDeterminer) && words[size - back].Is(kEvery);
-  };
-  return size >= 3 && words[size - 2].content() && (every(3) || (every(4) && words[size - 3].Is(kDeterminer)));
-}
-
-// Whether the last word is a verb that only leads in to the statement: "Turns out the cache is cold".
-bool LeadsIn(const std::vector<Word>& words) {
-  const bool first = words.size() == 1 || (words.size() == 2 && words[0].text == "it");
-  return first && (words.back().text == "turns out" || words.back().text == "turned out");
-}
-
 class Lexicon {
  public:
   Lexicon(std::string_view text, const Vocabulary& vocabulary)
       : text_(text), vocabulary_(vocabulary), tokens_(Tokenize(text)) {
-    MoveBoundsToTheirNumbers();
     folded_.reserve(tokens_.size());
     stems_.reserve(tokens_.size());
     for (const Token& token : tokens_) {
@@ -71,25 +55,14 @@ class Lexicon {
       if (const auto date = DayOfMonth(at)) {
         word = {.kind = Word::Kind::kPlain, .text = *date, .meaning = *date, .classes = Mask(kMoment)};
         length = 2;
-      } else if (quantity && quantity->length >= length && !CountsNothing(at, *quantity) && !IsHexId(at, words)) {
+      } else if (quantity && quantity->length >= length && !CountsNothing(at, *quantity)) {
         length = quantity->length;
         word = {.kind = Word::Kind::kQuantity, .text = quantity->spelt, .meaning = quantity->spelt};
         word.quantity = std::move(quantity);
         word.quoted = tokens_[at].begin > 0 && text_[tokens_[at].begin - 1] == '`';
       } else {
         Complete(at, length, word);
-        if (IsSuffixFree(at + length)) {
-          word.opposite = !word.opposite;
-          ++length;
-        }
       }
-      const bool after_determiner =
-          words.size() > 1 && (words[words.size() - 2].Is(kDeterminer) || words[words.size() - 2].possessive);
-      if (after_determiner && (word.stemmed->classes & Mask(kExtent)) != 0 && !word.content()) word.classes = 0;
-      if (LeadsIn(words)) {
-        for (Word& lead : words) lead.classes = Mask(kFiller);
-      }
-      if (word.text == "but" && FollowsEvery(words)) word.classes = Mask(kExcept);
       word.begin = tokens_[at].begin;
       at += length;
       word.end = tokens_[at - 1].end;
@@ -99,18 +72,6 @@ class Lexicon {
   }
 
  private:
-  // "at least version 3" is read as "version at least 3".
-  void MoveBoundsToTheirNumbers() {
-    for (size_t at = 3; at < tokens_.size(); ++at) {
-      if (tokens_[at].kind != Token::Kind::kNumeric || tokens_[at - 1].kind != Token::Kind::kWord) continue;
-      const Entry* bound = vocabulary_.FindSpelt(Fold(tokens_[at - 3].text) + " " + Fold(tokens_[at - 2].text));
-      const auto noun = tokens_.begin() + static_cast<ptrdiff_t>(at - 1);
-      const Entry* between = vocabulary_.FindSpelt(Fold(noun->text));
-      if (bound != nullptr && bound->bound && between == nullptr && Fold(tokens_[at - 2].text) != "than")
-        std::rotate(noun - 2, noun, noun + 1);
-    }
-  }
-
   // Takes the longest phrase that the vocabulary knows, and returns its length in tokens.
   size_t FindPhrase(size_t at, Word& word) const {
     std::string spelling = folded_[at];
@@ -149,47 +110,11 @@ class Lexicon {
                : std::nullopt;
   }
 
-  // Which tells "May be" from "May revenue".
-  bool BeforeVerb(size_t at) const {
-    const Entry* spelt = at + 1 < tokens_.size() ? vocabulary_.FindSpelt(folded_[at + 1]) : nullptr;
-    return at == 0 && ((spelt != nullptr && (spelt->classes & Mask(kCopula, kAuxiliary, kNegation)) != 0) ||
-                       (tokens_.size() > 1 && folded_[1] == "need"));
-  }
-
   // Neither "the vendored one" nor "two-tower" counts anything.
   bool CountsNothing(size_t at, const Quantity& quantity) const {
     if (quantity.length > 1 || tokens_[at].kind != Token::Kind::kWord) return false;
-    if (text_.substr(tokens_[at].end).starts_with('-')) return true;
-    if (folded_[at] != "one") return false;
-    const auto the = [&](size_t back) {
-      return at >= back && (folded_[at - back] == "the" || folded_[at - back] == "this");
-    };
-    return the(1) || (the(2) && vocabulary_.FindStemmed(stems_[at - 1]) == nullptr) ||
-           (at + 1 == tokens_.size() && (the(2) || the(3)));
-  }
-
-  // In "call 3e71", the e is no exponent.
-  bool IsHexId(size_t at, const std::vector<Word>& words) const {
-    const size_t letter = folded_[at].find_first_not_of("0123456789");
-    const bool huge = letter != std::string::npos && folded_[at][letter] == 'e' && letter + 2 < folded_[at].size() &&
-                      IsDigit(folded_[at][letter + 1]);
-    return huge && words.size() > 1 && words[words.size() - 2].Is(kNumbered);
-  }
-
-  // The "no" of "no, it is empty" denies nothing in the sentence.
-  bool IsAnswer(size_t at) const {
-    return folded_[at] == "no" && at + 1 < tokens_.size() && tokens_[at + 1].kind == Token::Kind::kMark;
-  }
-
-  // The "out" of "an out-degree" says which degree.
-  bool IsPrefix(size_t at) const {
-    return text_.substr(tokens_[at].end).starts_with('-') && at > 0 && text_[tokens_[at].begin - 1] == ' ' &&
-           (folded_[at] == "in" || folded_[at] == "out" || folded_[at] == "on" || folded_[at] == "off");
-  }
-
-  // "crash-free" is "no crash".
-  bool IsSuffixFree(size_t at) const {
-    return at < tokens_.size() && folded_[at] == "free" && tokens_[at].begin > 0 && text_[tokens_[at].begin - 1] == '-';
+    const auto the = [&](size_t back) { return at >= back && folded_[at - back] == "the"; };
+    return text_.substr(tokens_[at].end).starts_with('-') || (folded_[at] == "one" && (the(1) || the(2)));
   }
 
   void Complete(size_t at, size_t length, Word& word) const {
@@ -200,9 +125,8 @@ class Lexicon {
     word.capital = IsUpper(token.text[0]);
     if (token.kind == Token::Kind::kMark && length == 1) {
       word.classes |= word.spelt->classes;
-    } else if (IsAnswer(at)) {
-      word.kind = Word::Kind::kPlain;
-      word.classes = Mask(kFiller);
+    } else if (word.text == "no" && at + 1 < tokens_.size() && tokens_[at + 1].kind == Token::Kind::kMark) {
+      word.classes = Mask(kFiller);  // "No, it is empty" denies nothing.
     } else if (length == 1 && (letter || (token.text == "None" && at > 0 && folded_[at - 1] != ".") ||
                                token.kind == Token::Kind::kQuoted || (token.kind != Token::Kind::kWord && !known))) {
       CompleteName(token, word);
@@ -213,8 +137,10 @@ class Lexicon {
       const bool capitals = length == 1 && token.text.size() > 1 && std::ranges::all_of(token.text, IsUpper);
       const bool acronym = capitals && (word.text == "can" || word.text == "it" || word.text == "am");
       if (!acronym) word.classes |= word.spelt->classes;
-      if (word.capital && word.Is(kMonth) && !BeforeVerb(at)) word.classes = Mask(kMoment);
-      if (word.Is(kPreposition) && IsPrefix(at)) word.classes = 0;
+      if (word.capital && word.Is(kMonth) && at > 0) word.classes = Mask(kMoment);
+      // The "out" of "an out-degree" says which degree.
+      if (word.Is(kPreposition) && text_.substr(token.end).starts_with('-') && at > 0 && text_[token.begin - 1] == ' ')
+        word.classes = 0;
       if (word.content()) word.classes |= word.stemmed->classes;
 
       word.opposite = word.stemmed->opposite;
@@ -242,21 +168,11 @@ class Lexicon {
     if (word.text.ends_with("()"))
       word.meaning = vocabulary_.Stem(std::string_view(word.text).substr(0, word.text.size() - 2));
     word.parts = NameParts(token.text, vocabulary_);
-
-    // `timeout_ms` gives the unit of the number that it is set to.
-    const std::string_view last_part = std::string_view(word.text).substr(word.text.find_last_of("_.") + 1);
-    if (word.parts.size() > 1 && last_part.size() > 1 && last_part != "min")
-      word.unit = vocabulary_.FindUnit(last_part, false);
-    if (word.unit != nullptr) word.parts.pop_back();
     std::erase(word.parts, word.meaning);
     const std::string_view bare =
         std::string_view(word.text).substr(std::min(word.text.find_first_not_of('-'), word.text.size()));
     const Entry* prefix = vocabulary_.FindSpelt(bare.substr(0, bare.find_first_of("_-")));
     if (prefix != nullptr && (prefix->classes & Mask(kNegatingPrefix)) != 0) word.parts.clear();
-    // The "rate" of `sample_rate` is not missed when prose leaves it out.
-    if (const Entry* last = word.parts.size() > 1 ? vocabulary_.FindStemmed(word.parts.back()) : nullptr) {
-      if ((last->classes & Mask(kVague)) != 0 && word.parts.back() != "version") word.parts.pop_back();
-    }
     // A value keeps its meaning in a namespace: torch.float16.
     const Entry* last = vocabulary_.FindSpelt(std::string_view(word.text).substr(word.text.rfind('.') + 1));
     const bool typed = last != nullptr && last->family == "dtype";

@@ -30,7 +30,6 @@ struct Word {
   const Entry* spelt = &kUnknown;
   const Entry* stemmed = &kUnknown;
   std::vector<std::string> parts;  // Of a name.
-  const Unit* unit = nullptr;      // That a name ends with.
   std::optional<Quantity> quantity;
   uint32_t begin = 0;
   uint32_t end = 0;

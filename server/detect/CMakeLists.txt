@@ -1,2 +1,2 @@
 find_library(z3 z3 REQUIRED)
-forge_library(forge_detect PUBLIC forge_claims forge_graph PRIVATE absl::flat_hash_map absl::flat_hash_set ${z3})
+forge_library(forge_detect PUBLIC forge_claims forge_graph forge_search PRIVATE absl::flat_hash_map absl::flat_hash_set ${z3})

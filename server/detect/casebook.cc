@@ -20,11 +20,11 @@ std::vector<Node> Casebook::Neighbours(Node belief, Node end) const {
   return found;
 }
 
-const claims::Keywords& Casebook::keywords(Node belief) const {
+const search::Keywords& Casebook::keywords(Node belief) const {
   constexpr size_t kMostKept = 2048;
   if (const auto kept = keywords_.find(belief); kept != keywords_.end()) return kept->second;
   if (keywords_.size() == kMostKept) keywords_.clear();
-  return keywords_[belief] = claims::KeywordsOf(dossier.statement(belief), vocabulary_);
+  return keywords_[belief] = search::KeywordsOf(dossier.statement(belief), vocabulary_);
 }
 
 void Casebook::ForgetKeywords(Node belief) { keywords_.erase(belief); }

@@ -5,13 +5,15 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "server/claims/keywords.h"
 #include "server/claims/reading.h"
+#include "server/detect/changes.h"
 #include "server/detect/dossier.h"
 #include "server/detect/finding.h"
 #include "server/detect/index.h"
 #include "server/detect/readings.h"
+#include "server/detect/written.h"
 #include "server/graph/graph.h"
+#include "server/search/keywords.h"
 
 namespace forge::detect {
 
@@ -46,7 +48,7 @@ class Casebook {
   // Its premises, theirs and so on, nearest first and up to a cap, each with its distance.
   std::vector<std::pair<Node, int>> Ancestors(Node belief) const;
   // Valid until the next call.
-  const claims::Keywords& keywords(Node belief) const;
+  const search::Keywords& keywords(Node belief) const;
   // Call it when the belief is withdrawn, since another will get its number.
   void ForgetKeywords(Node belief);
 
@@ -55,13 +57,18 @@ class Casebook {
   Settings settings;
   Readings readings;
   Index index;
-  std::vector<Node> changes;  // The actions that are not read-only, ascending.
+  WrittenIndex written;
+  Changes changes;
   std::vector<Node> guesses;  // The beliefs that are neither observations nor actions, ascending.
   absl::flat_hash_map<Node, Node> observed_before;
 
+  // For the call in progress: whether a budget has kept written claims from being compared, and what is left of one.
+  mutable bool cut_short = false;
+  mutable size_t changes_to_try = 0;
+
  private:
   const claims::Vocabulary& vocabulary_;
-  mutable absl::flat_hash_map<Node, claims::Keywords> keywords_;  // Of the beliefs in recent use.
+  mutable absl::flat_hash_map<Node, search::Keywords> keywords_;  // Of the beliefs in recent use.
 };
 
 }  // namespace forge::detect

@@ -118,9 +118,10 @@ class Ledger {
     for (const claims::Claim& claim : book_.readings[belief].claims) {
       const Amount* amount =
           claim.atom() != nullptr && claim.prominent() ? std::get_if<Amount>(&claim.atom()->value) : nullptr;
-      if (amount == nullptr || !amount->single() || amount->excluded || amount->low < 0 ||
-          amount->unit == claims::kTimeOfDay || amount->unit == claims::kDate || amount->unit == claims::kVersion ||
-          claim.atom()->topic.quantifier == claims::Quantifier::kSome || items_.size() == kMostItems)
+      if (amount == nullptr || !(amount->single() || (claim.written() && amount->high == claims::kInfinity)) ||
+          amount->excluded || amount->low < 0 || amount->unit == claims::kTimeOfDay || amount->unit == claims::kDate ||
+          amount->unit == claims::kVersion || claim.atom()->topic.quantifier == claims::Quantifier::kSome ||
+          items_.size() == kMostItems)
         continue;
       const bool pinned = std::ranges::any_of(claim.atom()->topic.scope, &claims::Qualifier::pins);
       if (Together(book_, {belief, &claim}, {belief_}, pinned).together())
@@ -293,7 +294,8 @@ class Ledger {
       stated += part->amount->low;
     }
     const Amount whole = total != nullptr ? Tight(*total->amount) : Amount{.low = 1, .high = 1, .slack = 1e-9};
-    const bool over = sum.low > Most(whole);
+    const bool open = std::ranges::any_of(parts, [](const Item* part) { return part->amount->low_open; });
+    const bool over = open ? sum.low >= Most(whole) : sum.low > Most(whole);
     const bool limit = total != nullptr && total->topic->statistic == kLimit;
     if (!over && (limit || sum.high >= Least(whole) || !Complete(total, parts))) return std::nullopt;
 
@@ -305,10 +307,10 @@ class Ledger {
     std::ranges::stable_sort(conflict.testimony, {}, &Testimony::belief);
     if (conflict.testimony.back().belief != belief_) return std::nullopt;
     const std::string_view space = whole.unit.empty() ? "" : " ";
-    conflict.reason = total == nullptr
-                          ? fmt::format("the shares add up to {:.4g}%", 100 * stated)
-                          : fmt::format("the parts of {} add up to {:.12g}{}{}, not {:.12g}{}{}", Print(*total->topic),
-                                        stated, space, whole.unit, whole.low, space, whole.unit);
+    conflict.reason = total == nullptr ? fmt::format("the shares add up to {:.4g}%", 100 * stated)
+                                       : fmt::format("the parts of {} add up to {}{:.12g}{}{}, not {:.12g}{}{}",
+                                                     Print(*total->topic), open ? "more than " : "", stated, space,
+                                                     whole.unit, whole.low, space, whole.unit);
     return conflict;
   }
 

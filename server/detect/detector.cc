@@ -10,10 +10,27 @@
 #include "server/detect/notes.h"
 #include "server/detect/related.h"
 #include "server/detect/rewording.h"
+#include "server/detect/rivals.h"
 #include "server/detect/suspects.h"
 #include "server/detect/timeline.h"
 
 namespace forge::detect {
+namespace {
+
+void List(Casebook& book, Node belief, const claims::Reading& reading) {
+  book.index.Add(belief, reading, book.general(belief));
+  book.written.Add(belief, reading, book.general(belief));
+  if (book.kind(belief) == Kind::kAction && !reading.read_only) book.changes.Add(belief, reading);
+}
+
+void Unlist(Casebook& book, Node belief) {
+  const claims::Reading& reading = book.readings[belief];
+  book.index.Remove(belief, reading, book.general(belief));
+  book.written.Remove(belief, reading, book.general(belief));
+  if (book.kind(belief) == Kind::kAction && !reading.read_only) book.changes.Remove(belief, reading);
+}
+
+}  // namespace
 
 Detector::Detector(const graph::Graph& graph, const Dossier& dossier, const claims::Vocabulary& vocabulary)
     : book_(std::make_unique<Casebook>(graph, dossier, vocabulary)) {}
@@ -21,6 +38,8 @@ Detector::~Detector() = default;
 
 Casebook& Detector::Open() const {
   book_->readings.Trim();
+  book_->cut_short = false;
+  book_->changes_to_try = kMostChangesTried;
   return *book_;
 }
 
@@ -31,31 +50,23 @@ const claims::Reading& Detector::reading(Node belief) const { return Open().read
 void Detector::Admit(Node belief, claims::Reading reading, std::string_view packed,
                      std::optional<Node> observed_before) {
   if (observed_before) book_->observed_before[belief] = *observed_before;
-  if (book_->kind(belief) == Kind::kAction && !reading.read_only) book_->changes.push_back(belief);
   if (book_->general(belief) && book_->kind(belief) != Kind::kAction) book_->guesses.push_back(belief);
-  book_->index.Add(belief, reading, book_->general(belief));
+  List(*book_, belief, reading);
   Open().readings.Append(std::move(reading), packed);
 }
 
 void Detector::RemoveLast() {
   const Node belief = book_->readings.size() - 1;
-  book_->index.Remove(belief, book_->readings[belief], book_->general(belief));
+  Unlist(*book_, belief);
   book_->readings.RemoveLast();
   book_->observed_before.erase(belief);
   book_->ForgetKeywords(belief);
-  for (std::vector<Node>* list : {&book_->changes, &book_->guesses}) {
-    if (!list->empty() && list->back() == belief) list->pop_back();
-  }
+  if (!book_->guesses.empty() && book_->guesses.back() == belief) book_->guesses.pop_back();
 }
 
 void Detector::Reread(Node belief, claims::Reading reading, std::string_view packed) {
-  const claims::Reading& held = Open().readings[belief];
-  if (book_->kind(belief) == Kind::kAction && held.read_only != reading.read_only) {
-    const auto place = std::ranges::lower_bound(book_->changes, belief);
-    reading.read_only ? book_->changes.erase(place) : book_->changes.insert(place, belief);
-  }
-  book_->index.Remove(belief, held, book_->general(belief));
-  book_->index.Add(belief, reading, book_->general(belief));
+  Unlist(Open(), belief);
+  List(*book_, belief, reading);
   book_->readings.Replace(belief, std::move(reading), packed);
 }
 
@@ -86,6 +97,18 @@ std::vector<Node> Detector::Downstream(Node belief) const {
   return later;
 }
 
+std::vector<Node> Detector::FarDownstream(Node belief) const {
+  const Casebook& book = Open();
+  std::vector<Node> later;
+  if (book.graph.stands(belief)) AddLaterRivals(book, belief, later);
+  if (book.kind(belief) != Kind::kAction) return later;
+  // While a change stood, it may have kept any two written claims apart.
+  const std::span<const Node> writers = book.written.beliefs();
+  const std::span<const Node> after(std::ranges::upper_bound(writers, belief), writers.end());
+  later.insert(later.end(), after.begin(), after.begin() + std::min(after.size(), 4 * kMostDownstream));
+  return later;
+}
+
 bool Detector::StillConflict(std::span<const Node> members, Budget& budget) const {
   return InConflict(Open(), members, budget);
 }
@@ -98,8 +121,8 @@ bool Detector::Mends(Node observation, std::span<const Node> members) const {
     return false;
   return std::ranges::any_of(members, [&](Node promise) {
     if (!book.general(promise) || promise == failed) return false;
-    const std::vector<Encounter> before = Encounters(book, promise, failed);
-    const std::vector<Encounter> after = Encounters(book, promise, observation);
+    const std::vector<Encounter> before = PlainEncounters(book, promise, failed);
+    const std::vector<Encounter> after = PlainEncounters(book, promise, observation);
     if (before.empty() || after.empty() || after[0].agreement == claims::Agreement::kConflict) return false;
     // The very claim that failed must now hold, and where it failed: a good layer 0 does not mend layer 2.
     return std::ranges::any_of(after, [&](const Encounter& now) {
@@ -151,12 +174,13 @@ std::vector<Node> Detector::FindReworded(Node belief, absl::FunctionRef<bool(Nod
 std::optional<Node> Detector::ActionBehind(Node expectation) const { return detect::ActionBehind(*book_, expectation); }
 
 bool Detector::IsChange(Node belief) const {
-  return book_->kind(belief) == Kind::kAction && std::ranges::binary_search(book_->changes, belief);
+  return book_->kind(belief) == Kind::kAction && book_->changes.contains(belief);
 }
 
 bool Detector::ChangedSince(Node belief) const {
-  const auto after = std::ranges::upper_bound(book_->changes, belief);
-  return std::any_of(after, book_->changes.end(), [&](Node action) { return !book_->graph.retracted(action); });
+  const Changes::List changes = book_->changes.all();
+  return std::any_of(std::ranges::upper_bound(changes, belief), changes.end(),
+                     [&](Node action) { return !book_->graph.retracted(action); });
 }
 
 }  // namespace forge::detect

@@ -60,6 +60,8 @@ class Detector {
   // The later beliefs, ascending, whose examinations can turn on this one. Examine it and them again when it crosses
   // the threshold either way, is retracted or restored, gains or loses an edge, or is reread (ask before and after).
   std::vector<Node> Downstream(Node belief) const;
+  // More of those, at any distance: the ones whose written claims may conflict after the change, in no order.
+  std::vector<Node> FarDownstream(Node belief) const;
 
   // Whether the rules would still find that these beliefs conflict, whatever their confidences. False once a claim has
   // been amended away, or a restored action stands between them.
@@ -90,6 +92,9 @@ class Detector {
 
   // Whether an action that changes state has been recorded since the belief, and not retracted.
   bool ChangedSince(Node belief) const;
+
+  // For the tool that fits the weights. Valid until the next call of the detector.
+  const Casebook& casebook() const { return Open(); }
 
  private:
   // The casebook, for a call that consults readings. None is in use between calls, so they are trimmed here.

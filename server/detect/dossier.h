@@ -19,6 +19,9 @@ class Dossier {
 
   virtual std::string_view id(graph::Node belief) const = 0;
   virtual std::string_view statement(graph::Node belief) const = 0;
+  virtual std::string_view author(graph::Node belief) const = 0;
+  // Whether it is one run of something that varies.
+  virtual bool sample(graph::Node belief) const = 0;
   // The tool or function in the belief's source, and its citation. Empty when it has none.
   virtual std::string_view instrument(graph::Node belief) const = 0;
   virtual std::string_view citation(graph::Node belief) const = 0;

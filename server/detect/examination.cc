@@ -9,6 +9,8 @@
 #include "server/detect/logic.h"
 #include "server/detect/notes.h"
 #include "server/detect/pairs.h"
+#include "server/detect/rivals.h"
+#include "server/detect/sameness.h"
 #include "server/detect/timeline.h"
 
 namespace forge::detect {
@@ -26,11 +28,11 @@ Conflict FromEncounter(const Encounter& encounter) {
     conflict.reason = encounter.law;
   } else if (encounter.agreement == Agreement::kNoise) {
     conflict.ground = Ground::kNoise;
-    conflict.reason = "the two are under 1% apart";
+    conflict.reason = "the two are too close to tell apart";
   } else {
     conflict.reason =
         encounter.pinned
-            ? "they are about the same thing in the same run or time"
+            ? "they are about the same thing in the same run"
             : "they are about the same thing, and no action recorded between them accounts for the difference";
   }
   return conflict;
@@ -53,11 +55,11 @@ class Examiner {
     std::ranges::copy_if(neighbours_, std::back_inserter(others), eligible);
     Deduction deduction = Deduce(book_, belief_, others, !everyone_, eligible, budget.checks);
     result_.undecided = deduction.undecided;
-    if (deduction.conflict) conflicts_.push_back(*std::move(deduction.conflict));
-    std::ranges::move(BrokenSums(book_, belief_, others), std::back_inserter(conflicts_));
+    if (deduction.conflict) Admit(*std::move(deduction.conflict));
+    for (Conflict& conflict : BrokenSums(book_, belief_, others)) Admit(std::move(conflict));
   }
 
-  bool undecided() const { return result_.undecided; }
+  bool undecided() const { return result_.undecided || book_.cut_short; }
 
   // Each set of beliefs once, and none that only repeats another in other terms.
   std::vector<std::pair<std::vector<Node>, const Conflict*>> Distinct() const {
@@ -104,6 +106,7 @@ class Examiner {
       result_.further_conflicts = result_.findings.size() - kMostFindings;
       result_.findings.resize(kMostFindings);
     }
+    result_.undecided = undecided();
     if (detail == Detail::kForReply) AddNotes(book_, belief_, neighbours_, encounters_, result_);
     return std::move(result_);
   }
@@ -112,6 +115,28 @@ class Examiner {
   bool Counts(Node belief) const { return everyone_ || book_.firm(belief); }
 
   bool IsHypothesis(Node belief) const { return book_.kind(belief) == Kind::kHypothesis; }
+
+  bool BothSamples(Node other) const { return book_.dossier.sample(other) && book_.dossier.sample(belief_); }
+
+  // The reply asks about it, and there is no alarm.
+  void Suspect(Node other) {
+    if (other != belief_ && book_.kind(other) != Kind::kAction && !(IsHypothesis(other) && IsHypothesis(belief_)))
+      result_.suspected.push_back(other);
+  }
+
+  // A sum or a chain in prose raises an alarm only between plain sentences. Prose that concludes a number is mostly
+  // doing a sum of its own.
+  void Admit(Conflict conflict) {
+    const bool alone = conflict.testimony.front().belief == conflict.testimony.back().belief;
+    const bool plain = everyone_ || std::ranges::all_of(conflict.testimony, [&](const Testimony& testimony) {
+                         if (testimony.claim != nullptr && testimony.claim->written()) return true;
+                         const bool calculates =
+                             conflict.ground == Ground::kSum && book_.kind(testimony.belief) == Kind::kInference;
+                         return !alone && !calculates && IsPlainSentence(book_, testimony.belief);
+                       });
+    if (plain) return conflicts_.push_back(std::move(conflict));
+    for (const Testimony& testimony : conflict.testimony) Suspect(testimony.belief);
+  }
 
   bool Confirms(Node evidence, Node target) const {
     return std::ranges::count(book_.graph.evidence(target), graph::Evidence{evidence, false}) > 0;
@@ -143,8 +168,15 @@ class Examiner {
         return !encounter.later.claim->written() && encounter.agreement != Agreement::kAgree;
       });
     }
+    const auto doubtful = std::ranges::find(encounters, false, &Encounter::plain);
+    if (doubtful == encounters.begin() && doubtful != encounters.end() && doubtful->agreement == Agreement::kConflict &&
+        !BothSamples(other) && Together(book_, doubtful->earlier, doubtful->later, doubtful->pinned).together()) {
+      Suspect(other);
+    }
+    encounters.erase(doubtful, encounters.end());
     if (encounters.empty()) return NoteReplacement(other);
     encounters_.insert(encounters_.end(), encounters.begin(), encounters.end());
+    if (BothSamples(other)) return;
     const auto timing = [&](const Encounter& encounter) {
       return Together(book_, encounter.earlier, encounter.later, encounter.pinned);
     };
@@ -161,9 +193,10 @@ class Examiner {
       conflicts_.push_back(FromEncounter(first));
     } else if (first.agreement == Agreement::kConflict && when.together()) {
       if (!IsHypothesis(other) || !IsHypothesis(belief_)) result_.disagrees_with.push_back(other);
+      if (IsHypothesis(other)) Suspect(other);
     } else if (first.agreement == Agreement::kConflict && first.law.empty() && when.change && !book_.general(other) &&
                !book_.general(belief_) && book_.moment(other) < book_.moment(belief_)) {
-      result_.outdated.push_back({other, *when.change});
+      result_.outdated.push_back({other, *when.change, !PlainlyExplained(book_, first.earlier, belief_)});
     }
   }
 
@@ -191,7 +224,7 @@ class Examiner {
     std::ranges::set_symmetric_difference(before, after, std::back_inserter(differing));
     if (differing.size() != 2) return;
     const auto action = std::ranges::find_if(neighbours_, [&](Node between) {
-      return between > other && std::ranges::binary_search(book_.changes, between) &&
+      return between > other && book_.changes.contains(between) &&
              std::ranges::includes(book_.readings[between].words, differing, std::less<>());
     });
     if (action != neighbours_.end()) result_.outdated.push_back({other, *action});
@@ -210,7 +243,9 @@ class Examiner {
 }  // namespace
 
 Examination Examine(const Casebook& book, Node belief, Detail detail, Budget& budget) {
-  Examiner examiner(book, belief, book.Neighbours(belief, belief), false);
+  std::vector<Node> neighbours = book.Neighbours(belief, belief);
+  if (book.graph.stands(belief)) AddRivals(book, belief, neighbours);
+  Examiner examiner(book, belief, std::move(neighbours), false);
   if (book.graph.stands(belief)) examiner.Run(budget);
   return std::move(examiner).Finish(detail);
 }

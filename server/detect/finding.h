@@ -69,6 +69,7 @@ struct ClaimNote {
 struct Outdating {
   Node observation = 0;
   Node action = 0;
+  bool doubtful = false;  // No change between them plainly has to do with it.
 };
 
 struct Examination {
@@ -82,11 +83,12 @@ struct Examination {
   std::vector<Node> met;
   // The expectations and actions whose claims now hold, even if it took a later change.
   std::vector<Node> holding;
-  bool undecided = false;  // The solver reached its cap or its budget.
+  bool undecided = false;  // A search reached its cap or its budget.
 
   // The rest is for the reply, and is filled only on request.
   std::vector<ClaimNote> claims;
   std::vector<Node> disagrees_with;  // Conflicts in which one side is under the threshold.
+  std::vector<Node> suspected;       // Prose that seems to conflict with it, but not plainly enough for an alarm.
   std::vector<Node> related;         // Earlier beliefs that it may settle.
   std::vector<std::string> notes;    // What was understood of it, as sentences.
   std::vector<std::string> hints;    // Those of the notes that the caller should act on.

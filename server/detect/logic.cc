@@ -1,10 +1,12 @@
 #include "server/detect/logic.h"
 
 #include <algorithm>
+#include <iterator>
 #include <vector>
 
 #include "server/detect/budgets.h"
 #include "server/detect/problem.h"
+#include "server/detect/rivals.h"
 #include "server/detect/timeline.h"
 
 namespace forge::detect {
@@ -46,6 +48,14 @@ bool IsSum(const Claim& claim) {
           (equation->addends.size() == 2 && equation->addends[1].factor > 0));
 }
 
+// Whether a member of the group, other than the first, makes the very same claims.
+bool Repeats(const Casebook& book, Node candidate, std::span<const Node> group) {
+  return std::ranges::any_of(group.subspan(1), [&](Node member) {
+    return std::ranges::equal(book.readings[member].claims, book.readings[candidate].claims, {}, &Claim::body,
+                              &Claim::body);
+  });
+}
+
 // The belief, then the others from latest to earliest.
 std::vector<Node> Group(const Casebook& book, Node belief, std::span<const Node> neighbours, bool widen,
                         const std::function<bool(Node)>& eligible) {
@@ -55,10 +65,15 @@ std::vector<Node> Group(const Casebook& book, Node belief, std::span<const Node>
     const claims::Reading& reading = book.readings[group[next]];
     std::vector<Node> candidates = next > 0 && widen ? book.Neighbours(group[next], belief) : std::vector<Node>();
     candidates.insert(candidates.end(), neighbours.begin(), neighbours.end());
+    if (widen) std::ranges::copy(JoinedByRelations(book, group[next], belief), std::back_inserter(candidates));
     for (const Node candidate : candidates) {
       if (group.size() > kLargestGroup || std::ranges::count(group, candidate) > 0 ||
           !Linked(reading, book.readings[candidate]) || !eligible(candidate))
         continue;
+      // Samples differ by rights, so one of them stands for all.
+      const auto is_sample = [&](Node member) { return book.dossier.sample(member); };
+      if (is_sample(candidate) && std::ranges::any_of(group, is_sample)) continue;
+      if (Repeats(book, candidate, group)) continue;
       if (Together(book, {candidate}, {belief}, pinned && Pinned(book.readings[candidate])).together())
         group.push_back(candidate);
     }
@@ -72,7 +87,9 @@ std::vector<Node> Group(const Casebook& book, Node belief, std::span<const Node>
 Deduction Deduce(const Casebook& book, Node belief, std::span<const Node> neighbours, bool widen,
                  const std::function<bool(Node)>& eligible, size_t& checks) {
   const auto relates = [&](Node node) { return std::ranges::any_of(book.readings[node].claims, Relates); };
-  if (!relates(belief) && std::ranges::none_of(neighbours, relates)) return {};
+  if (!relates(belief) && std::ranges::none_of(neighbours, relates) &&
+      (!widen || JoinedByRelations(book, belief, belief).empty()))
+    return {};
   std::vector<Node> group = Group(book, belief, neighbours, widen, eligible);
   Deduction deduction{.undecided = group.size() > kLargestGroup};
   if (group.size() == 1 && book.readings[belief].claims.size() == 1) return deduction;

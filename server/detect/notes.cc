@@ -10,6 +10,7 @@
 #include "server/detect/conflict.h"
 #include "server/detect/pairs.h"
 #include "server/detect/related.h"
+#include "server/detect/samples.h"
 #include "server/detect/timeline.h"
 
 namespace forge::detect {
@@ -19,6 +20,7 @@ using claims::Claim;
 using claims::Topic;
 
 constexpr size_t kMostAgreeing = 3;
+constexpr size_t kMostOutdated = 2;
 
 size_t EditDistance(std::string_view one, std::string_view other) {
   std::vector<size_t> row(other.size() + 1);
@@ -93,7 +95,7 @@ std::string Sentence(const Casebook& book, const ClaimNote& note) {
   return sentence;
 }
 
-void AddSentences(const Casebook& book, Node belief, Examination& examination) {
+void AddSentences(const Casebook& book, Node belief, std::span<const Encounter> encounters, Examination& examination) {
   const claims::Reading& reading = book.readings[belief];
   std::vector<std::string>& notes = examination.notes;
   if (book.kind(belief) == Kind::kAction) {
@@ -111,15 +113,27 @@ void AddSentences(const Casebook& book, Node belief, Examination& examination) {
   for (const ClaimNote& note : examination.claims) {
     note.did_you_mean.empty() ? notes.push_back(Sentence(book, note)) : hint(Sentence(book, note));
   }
-  for (const Outdating& outdating : examination.outdated) {
-    hint(fmt::format("differs from {}, which is outdated by {}", book.dossier.id(outdating.observation),
-                     book.dossier.id(outdating.action)));
+  for (const auto& [observation, action, doubtful] : examination.outdated) {
+    // Of many earlier values, the first few say it all.
+    if (notes.size() > examination.claims.size() + kMostOutdated) break;
+    const std::string_view author = book.dossier.author(action);
+    hint(!doubtful
+             ? fmt::format("differs from {}, which is outdated by {}", book.dossier.id(observation),
+                           book.dossier.id(action))
+             : fmt::format("differs from {}, which is outdated by {}{}. Does that explain it? If not, report the two "
+                           "as a contradiction",
+                           book.dossier.id(observation), book.dossier.id(action),
+                           author == book.dossier.author(belief) ? "" : fmt::format(", a change of {}'s", author)));
+  }
+  for (const Claim& claim : reading.claims) {
+    if (!book.dossier.sample(belief) || !claim.prominent() || claim.written() != reading.claims[0].written()) continue;
+    if (const std::optional<std::string> summary = SumUpSamples(book, {belief, &claim}, encounters)) hint(*summary);
   }
   for (const Node expectation : examination.met) hint(fmt::format("meets {}", book.dossier.id(expectation)));
   if (!book.firm(belief) && book.kind(belief) != Kind::kHypothesis)
     notes.push_back(fmt::format("under the threshold of {}, so it opens no contradiction", book.settings.threshold));
   if (!examination.disagrees_with.empty()) hint("disagrees with " + Ids(book, examination.disagrees_with));
-  if (examination.undecided) hint("unknown whether it fits every sum and ordering: the solver reached its limit");
+  if (examination.undecided) hint("unknown whether it fits every other claim: a search reached its limit");
 }
 
 bool AboutDifferentThings(const claims::Reading& one, const claims::Reading& other) {
@@ -160,8 +174,11 @@ Comparability Compare(const Casebook& book, Node one, Node other) {
   if (!book.firm(one) || !book.firm(other)) return Comparability::kBelowThreshold;
   const Comparability skipped = Skipped(book, earlier, later);
   if (skipped != Comparability::kUndecided) return skipped;
-  if (!Encounters(book, earlier, later).empty()) return Comparability::kAlreadyDecided;
-  return Narrated(book, earlier, later) ? Comparability::kSeparatedByChange : Comparability::kUndecided;
+  if (!PlainEncounters(book, earlier, later).empty()) return Comparability::kAlreadyDecided;
+  // An observation that tells of a change is no second measurement.
+  const bool narrated =
+      !book.general(earlier) && !book.general(later) && (book.readings[earlier].sequel || book.readings[later].sequel);
+  return narrated ? Comparability::kSeparatedByChange : Comparability::kUndecided;
 }
 
 void AddNotes(const Casebook& book, Node belief, std::span<const Node> neighbours,
@@ -169,8 +186,12 @@ void AddNotes(const Casebook& book, Node belief, std::span<const Node> neighbour
   for (const Claim& claim : book.readings[belief].claims) {
     if (claim.prominent()) examination.claims.push_back(NoteOn(book, {belief, &claim}, neighbours, encounters));
   }
-  if (book.graph.stands(belief)) examination.related = Questions(book, belief, neighbours);
-  AddSentences(book, belief, examination);
+  std::vector<Node> suspected = examination.suspected;
+  for (const Outdating& outdating : examination.outdated) {
+    if (outdating.doubtful) suspected.push_back(outdating.observation);
+  }
+  if (book.graph.stands(belief)) examination.related = Questions(book, belief, neighbours, suspected);
+  AddSentences(book, belief, encounters, examination);
 }
 
 }  // namespace forge::detect

@@ -36,9 +36,7 @@ bool SameStatistic(const Topic& one, const Topic& other) {
   return (plain(one.statistic) && Implicit(other.statistic)) || (plain(other.statistic) && Implicit(one.statistic));
 }
 
-bool Framed(const Encounter& encounter) {
-  return encounter.earlier.claim->frame != 0 && encounter.earlier.claim->frame == encounter.later.claim->frame;
-}
+bool Framed(const Encounter& encounter) { return SameFrame(*encounter.earlier.claim, *encounter.later.claim); }
 
 // Values are compared first, although that says nothing until the topics are: it is quicker, and usually settles it.
 std::optional<Encounter> Meet(const Casebook& book, Testimony earlier, Testimony later) {
@@ -48,7 +46,8 @@ std::optional<Encounter> Meet(const Casebook& book, Testimony earlier, Testimony
   if (!Framed(encounter) && (earlier.claim->rule == Rule::kDetail || later.claim->rule == Rule::kDetail))
     return std::nullopt;
   if (SameStatistic(one.topic, other.topic) && earlier.belief != later.belief)
-    encounter.agreement = Compare(one.value, other.value);
+    encounter.agreement = Compare(one.value, other.value,
+                                  book.general(earlier.belief) || book.general(later.belief) ? 0 : book.settings.noise);
   const auto breach = FindBreach(one, other, book.settings);
   if (encounter.agreement == Agreement::kIncomparable && !breach) return std::nullopt;
 
@@ -60,17 +59,15 @@ std::optional<Encounter> Meet(const Casebook& book, Testimony earlier, Testimony
     encounter.pinned = std::ranges::any_of(one.topic.scope, &claims::Qualifier::pins);
   } else {
     const Overlap overlap = Measure(one.topic, other.topic);
-    const Stance first{*earlier.claim, book.kind(earlier.belief)};
-    const Stance second{*later.claim, book.kind(later.belief)};
-    if (!Framed(encounter) && !AboutSameThing(first, second, overlap, breach, later.belief - earlier.belief <= 1))
-      return std::nullopt;
+    const Sameness sameness = JudgeSameness(book, earlier, later, overlap, breach);
+    if (sameness == Sameness::kDifferent) return std::nullopt;
+    encounter.plain = sameness == Sameness::kPlain;
     encounter.pinned = overlap.pinned;
     // A total differs from its parts by rights, so only the law counts unless the two have the same words.
     const bool part =
         either_is(Statistic::kTotal) &&
         overlap.first.core() + overlap.second.core() + overlap.first.qualifiers + overlap.second.qualifiers > 0;
-    if (part || (!overlap.pinned && Narrated(book, earlier.belief, later.belief)))
-      encounter.agreement = Agreement::kIncomparable;
+    if (part) encounter.agreement = Agreement::kIncomparable;
   }
   if (breach && (encounter.agreement == Agreement::kIncomparable || either_is(Statistic::kUsed))) {
     encounter.agreement = Agreement::kConflict;
@@ -95,11 +92,6 @@ bool WrittenDecide(const claims::Reading& one, const claims::Reading& other) {
 
 }  // namespace
 
-bool Narrated(const Casebook& book, Node earlier, Node later) {
-  return !book.general(earlier) && !book.general(later) &&
-         (book.readings[earlier].sequel || book.readings[later].sequel);
-}
-
 std::vector<Encounter> Encounters(const Casebook& book, Node earlier, Node later) {
   const claims::Reading& first = book.readings[earlier];
   const claims::Reading& second = book.readings[later];
@@ -109,16 +101,24 @@ std::vector<Encounter> Encounters(const Casebook& book, Node earlier, Node later
   for (const Claim& one : first.claims) {
     if (one.atom() == nullptr || (written_decide && !one.written())) continue;
     for (const Claim& other : second.claims) {
-      if (other.atom() == nullptr || one.written() != other.written() || (earlier == later && &one >= &other)) continue;
+      if (other.atom() == nullptr || one.written() != other.written() ||
+          (earlier == later && (&one >= &other || !one.written())))
+        continue;
       if (const auto encounter = Meet(book, {earlier, &one}, {later, &other})) encounters.push_back(*encounter);
     }
   }
   // When two statements are the same but for one number, that number is all that there is to compare.
-
   if (std::ranges::any_of(encounters, Framed))
     std::erase_if(encounters,
                   [&](const Encounter& encounter) { return !Framed(encounter) && !encounter.later.claim->written(); });
-  std::ranges::stable_sort(encounters, std::greater(), &Encounter::agreement);
+  std::ranges::stable_sort(encounters, std::greater(),
+                           [](const Encounter& encounter) { return std::pair(encounter.plain, encounter.agreement); });
+  return encounters;
+}
+
+std::vector<Encounter> PlainEncounters(const Casebook& book, Node earlier, Node later) {
+  std::vector<Encounter> encounters = Encounters(book, earlier, later);
+  std::erase_if(encounters, [](const Encounter& encounter) { return !encounter.plain; });
   return encounters;
 }
 

@@ -10,20 +10,20 @@
 
 namespace forge::detect {
 
-// Two claims that are about the same thing.
+// Two claims that are, or may be, about the same thing.
 struct Encounter {
   Testimony earlier;
   Testimony later;
   claims::Agreement agreement = claims::Agreement::kIncomparable;
   std::string_view law;  // When they are different statistics of it, the law of bounds that they break.
   bool heuristic = false;
-  bool pinned = false;  // They are of one run, commit or time, which no action can change.
+  bool pinned = false;  // They are of one run or commit, which no action can change.
+  bool plain = true;    // Otherwise they are prose that may well be about two things.
 };
 
-// An observation that tells of a change, or takes a step in an argument, is no second measurement.
-bool Narrated(const Casebook& book, Node earlier, Node later);
-
-// Conflicts come first. `earlier` may be `later` itself, whose claims can then only break a law.
+// Plain ones come first, and then conflicts. `earlier` may be `later` itself, whose written claims can then only break
+// a law.
 std::vector<Encounter> Encounters(const Casebook& book, Node earlier, Node later);
+std::vector<Encounter> PlainEncounters(const Casebook& book, Node earlier, Node later);
 
 }  // namespace forge::detect

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <optional>
 #include <tuple>
 
@@ -14,13 +13,14 @@
 namespace forge::detect {
 namespace {
 
-using claims::Keyword;
+using search::Keyword;
 
 constexpr size_t kMostQuestions = 4;
+constexpr size_t kMostSuspected = 2;
 // Below this, a question is more likely to teach an agent to skip them all than to settle anything.
-constexpr double kWorthAsking = 0.002;
+constexpr double kWorthAsking = 0.01;
 // A hypothesis is recorded in order to be settled. The cases that the weights were fitted on have none.
-constexpr double kHypothesisOdds = 3;
+constexpr double kHypothesisHeadStart = 1;
 
 // Calls `visit` with the place in `own` of each keyword that `other` has too.
 template <typename Visit>
@@ -70,13 +70,13 @@ struct Wording {
 };
 
 std::vector<Wording> CompareWordings(const Casebook& book, Node belief, std::span<const Node> candidates) {
-  const claims::Keywords own = book.keywords(belief);
+  const search::Keywords own = book.keywords(belief);
   SharedKeywords words(own.words, candidates.size());
   SharedKeywords beginnings(own.beginnings, candidates.size());
   SharedKeywords numbers(own.numbers, candidates.size());
   std::vector<Wording> wordings(candidates.size());
   for (size_t i = 0; i < candidates.size(); ++i) {
-    const claims::Keywords& other = book.keywords(candidates[i]);
+    const search::Keywords& other = book.keywords(candidates[i]);
     words.Add(i, other.words);
     beginnings.Add(i, other.beginnings);
     numbers.Add(i, other.numbers);
@@ -101,7 +101,7 @@ bool Linked(const graph::Graph& graph, Node earlier, Node later) {
 }
 
 // How many of an ascending list lie strictly between two beliefs.
-size_t CountBetween(const std::vector<Node>& list, Node from, Node to) {
+size_t CountBetween(std::span<const Node> list, Node from, Node to) {
   return std::ranges::lower_bound(list, to) - std::ranges::upper_bound(list, from);
 }
 
@@ -112,7 +112,7 @@ Candidate Describe(const Casebook& book, Node belief, Node other, const Wording&
   const Kind kind = book.kind(earlier);
   const float expected = flag(kind == Kind::kExpectation);
   const float observed = flag(kind == Kind::kObservation);
-  const float changed = flag(CountBetween(book.changes, earlier, later) > 0);
+  const float changed = flag(CountBetween(book.changes.all(), earlier, later) > 0);
   const auto distance = static_cast<float>(std::min<size_t>(later - earlier, kRecentCandidates));
   const size_t observations =
       kind == Kind::kExpectation ? later - earlier - 1 - CountBetween(book.guesses, earlier, later) : 0;
@@ -129,6 +129,12 @@ bool AwaitsEvidence(const Casebook& book, Node other, Node belief) {
   return book.kind(other) != Kind::kAction && book.graph.stands(other) &&
          book.graph.standing(other) == graph::Standing::kOpen &&
          (book.kind(other) != Kind::kExpectation || book.dossier.FateOf(other, belief) != Dossier::Fate::kFailed);
+}
+
+// A conclusion can be no evidence for or against what it rests on.
+bool RestsOnGuess(const Casebook& book, Node belief, Node other) {
+  return book.kind(belief) == Kind::kInference && book.general(other) &&
+         book.graph.FindEdge(belief, other, 0) != nullptr;
 }
 
 }  // namespace
@@ -171,11 +177,8 @@ std::vector<Candidate> RankCandidates(const Casebook& book, Node belief, std::sp
   for (size_t i = 0; i < candidates.size(); ++i) {
     Candidate& candidate =
         ranked.emplace_back(Describe(book, belief, candidates[i], wordings[i], candidates[i] == latest_expectation));
-    double odds = std::exp(
-        std::inner_product(candidate.features.begin(), candidate.features.end(), kRelatedWeights.begin(), 0.0,
-                           std::plus(), [](float value, const RelatedWeight& row) { return value * row.weight; }));
-    if (book.kind(std::min(belief, candidate.belief)) == Kind::kHypothesis) odds *= kHypothesisOdds;
-    candidate.likelihood = 1 - 1 / (1 + odds);
+    const bool hypothesis = book.kind(std::min(belief, candidate.belief)) == Kind::kHypothesis;
+    candidate.likelihood = Likelihood(kRelatedWeights, candidate.features, hypothesis ? kHypothesisHeadStart : 0);
     candidate.pending = candidate.belief == latest_pending;
   }
   std::ranges::sort(ranked, std::greater(), [](const Candidate& candidate) {
@@ -184,12 +187,25 @@ std::vector<Candidate> RankCandidates(const Casebook& book, Node belief, std::sp
   return ranked;
 }
 
-std::vector<Node> Questions(const Casebook& book, Node belief, std::span<const Node> neighbours) {
+std::vector<Node> Questions(const Casebook& book, Node belief, std::span<const Node> neighbours,
+                            std::span<const Node> suspected) {
   std::vector<Node> questions;
-  if (book.kind(belief) != Kind::kObservation && book.kind(belief) != Kind::kInference) return questions;
-  for (const Candidate& candidate : RankCandidates(book, belief, GatherCandidates(book, belief, neighbours, {}))) {
-    if (questions.size() == kMostQuestions || (!candidate.pending && candidate.likelihood < kWorthAsking)) break;
-    questions.push_back(candidate.belief);
+  const auto ask = [&](Node other) {
+    if (questions.size() < kMostQuestions && std::ranges::count(questions, other) == 0) questions.push_back(other);
+  };
+  std::vector<Candidate> ranked;
+  if (book.kind(belief) == Kind::kObservation || book.kind(belief) == Kind::kInference) {
+    ranked = RankCandidates(book, belief, GatherCandidates(book, belief, neighbours, {}));
+  }
+  if (!ranked.empty() && ranked.front().pending) ask(ranked.front().belief);
+  for (const Node other : suspected.first(std::min(suspected.size(), kMostSuspected))) {
+    if (book.graph.standing(other) == graph::Standing::kOpen) ask(other);
+  }
+  // Whoever has said what a belief settles has thought about it, and needs only reminding of other guesses.
+  const bool answered = !book.graph.targets(belief).empty();
+  for (const Candidate& candidate : ranked) {
+    const bool idle = RestsOnGuess(book, belief, candidate.belief) || (answered && !book.general(candidate.belief));
+    if (candidate.likelihood >= kWorthAsking && !idle) ask(candidate.belief);
   }
   return questions;
 }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "server/detect/casebook.h"
-#include "server/detect/related_weights.h"
+#include "server/detect/weights.h"
 
 namespace forge::detect {
 
@@ -25,7 +25,9 @@ std::vector<Node> GatherCandidates(const Casebook& book, Node belief, std::span<
 // Likeliest first, but for the latest pending expectation before the belief, which leads.
 std::vector<Candidate> RankCandidates(const Casebook& book, Node belief, std::span<const Node> candidates);
 
-// The few earlier beliefs that an observation or an inference may settle.
-std::vector<Node> Questions(const Casebook& book, Node belief, std::span<const Node> neighbours);
+// The few earlier beliefs that an observation or an inference may settle. The first two of the `suspected`, in which
+// the rules saw a conflict too doubtful for an alarm, are among them whatever the belief's kind.
+std::vector<Node> Questions(const Casebook& book, Node belief, std::span<const Node> neighbours,
+                            std::span<const Node> suspected);
 
 }  // namespace forge::detect

@@ -13,11 +13,11 @@ constexpr double kContained = 0.75;
 constexpr double kContaining = 0.4;
 constexpr size_t kLeastShared = 2;
 
-size_t CountShared(const std::vector<claims::Keyword>& one, const std::vector<claims::Keyword>& other) {
-  return std::ranges::count_if(one, [&](claims::Keyword word) { return std::ranges::binary_search(other, word); });
+size_t CountShared(const std::vector<search::Keyword>& one, const std::vector<search::Keyword>& other) {
+  return std::ranges::count_if(one, [&](search::Keyword word) { return std::ranges::binary_search(other, word); });
 }
 
-bool AlikeInWords(const claims::Keywords& one, const claims::Keywords& other) {
+bool AlikeInWords(const search::Keywords& one, const search::Keywords& other) {
   const size_t numbers = CountShared(one.numbers, other.numbers);
   if (one.negative != other.negative || numbers < std::min(one.numbers.size(), other.numbers.size())) return false;
   const size_t shared = CountShared(one.words, other.words) + numbers;
@@ -30,7 +30,7 @@ bool AlikeInWords(const claims::Keywords& one, const claims::Keywords& other) {
 
 bool Rewords(const Casebook& book, Node earlier, Node later) {
   bool same_claim = false;
-  for (const Encounter& encounter : Encounters(book, earlier, later)) {
+  for (const Encounter& encounter : PlainEncounters(book, earlier, later)) {
     const claims::Claim& first = *encounter.earlier.claim;
     const claims::Claim& second = *encounter.later.claim;
     if (encounter.agreement != claims::Agreement::kAgree) return false;
@@ -43,7 +43,7 @@ bool Rewords(const Casebook& book, Node earlier, Node later) {
            std::ranges::count(book.readings[later].claims, claim.body, &claims::Claim::body) > 0;
   };
   if (same_claim || std::ranges::any_of(book.readings[earlier].claims, same_relation)) return true;
-  const claims::Keywords first = book.keywords(earlier);
+  const search::Keywords first = book.keywords(earlier);
   return AlikeInWords(first, book.keywords(later));
 }
 

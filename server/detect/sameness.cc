@@ -1,202 +1,280 @@
-// The alignment says how two topics differ. How much difference to overlook depends on the prior: an observation
-// that follows an expectation is probably its test, a general claim is meant to cover instances, and two observations
-// are usually of two things.
+// Two statements rarely use the same words for one thing, and often nearly the same words for two things. When each has
+// its own word in the same place, they are about different things. When only one says more, it may be a fuller
+// description. How much to overlook depends on the prior: an observation that follows an expectation is probably its
+// test, a general claim is meant to cover instances, and two observations are usually of two things.
 #include "server/detect/sameness.h"
 
 #include <algorithm>
+#include <array>
 
-#include "server/claims/text.h"
+#include "server/detect/weights.h"
 
 namespace forge::detect {
 namespace {
 
 using claims::Amount;
-using claims::Latitude;
-using claims::Overlap;
 using claims::Quantifier;
 using claims::Statistic;
 using claims::Surplus;
 using claims::Term;
-using graph::Kind;
 
-// What else than words two claims can have in common, counted as shared words.
-constexpr double kBothStatistics = 1;
-constexpr double kBothOfOneFamily = 0.7;
-// A statement that is merely true or false has no value to vouch for it, and gets less latitude.
-constexpr double kMostDoubtOfTruth = 0.3;
-constexpr double kLeastSharedByTruths = 2;
+// Beliefs at most this far apart are most likely about one matter.
+constexpr Node kNear = 3;
 
-bool Tests(const Stance& stance) { return stance.kind == Kind::kExpectation; }
-bool Assumed(const Stance& stance) { return stance.kind != Kind::kObservation; }
-bool Universal(const Stance& stance) { return stance.topic().quantifier == Quantifier::kEvery; }
-bool Existential(const Stance& stance) { return stance.topic().quantifier == Quantifier::kSome; }
-bool Says(const Stance& stance, std::string_view word) {
-  return std::ranges::count(stance.topic().terms, word, &Term::word) > 0;
+// One of the two claims.
+struct Side {
+  const Casebook& book;
+  Node belief;
+  const claims::Claim& claim;
+  Surplus own;  // What it says and the other does not.
+  bool tested;  // The other is its test: it is an expectation, or a conclusion drawn from the other.
+
+  const claims::Value& value() const { return claim.atom()->value; }
+  const claims::Topic& topic() const { return claim.atom()->topic; }
+  bool is(Quantifier quantifier) const { return topic().quantifier == quantifier; }
+  bool assumed() const { return book.general(belief); }
+  // An assumption is about things in general, and so is whatever says "every", "no" or "not".
+  bool general() const {
+    const bool denial = is(Quantifier::kDenied) && std::holds_alternative<bool>(value());
+    return !is(Quantifier::kSome) && (assumed() || is(Quantifier::kEvery) || denial);
+  }
+  // In words.
+  double unshared() const { return own.core() + own.qualifiers + kSettingShare * own.settings; }
+};
+
+struct Pair {
+  Side one;
+  Side other;
+  claims::Overlap overlap;
+
+  Pair Reversed() const { return {other, one, overlap}; }
+};
+
+bool Apart(const Pair& pair) {
+  return pair.overlap.clash || pair.overlap.rivals || pair.one.own.contrast || pair.other.own.contrast ||
+         (pair.overlap.shared == 0 && pair.one.unshared() + pair.other.unshared() > 0);
 }
 
-// An assumption is about things in general, and so is whatever says "every", "no" or "not".
-bool General(const Stance& stance) {
-  const bool denial =
-      stance.topic().quantifier == Quantifier::kDenied && std::holds_alternative<bool>(stance.atom().value);
-  return !Existential(stance) && (Assumed(stance) || Universal(stance) || denial);
+// As two reports of one thing must be.
+bool WordedAlike(const Pair& pair) {
+  const auto& [one, other, overlap] = pair;
+  return !Apart(pair) && !overlap.parallel && one.unshared() + other.unshared() <= kAlikeAllowance * overlap.shared;
 }
 
-Overlap Reversed(Overlap overlap) {
-  std::swap(overlap.first, overlap.second);
-  return overlap;
+// As a claim and its test may be.
+bool WordedLoosely(const Pair& pair) {
+  return !Apart(pair) && pair.one.unshared() + pair.other.unshared() <=
+                             pair.overlap.shared + (pair.overlap.parallel ? 0 : kTestHeadStart);
+}
+
+// The second may add the details of an instance.
+bool WordedAsInstance(const Pair& pair) {
+  const auto& [general, instance, overlap] = pair;
+  return !Apart(pair) && !overlap.parallel &&
+         general.unshared() + kInstanceDetail * instance.unshared() <= kInstanceAllowance * overlap.shared;
 }
 
 // A name stands in for the word that describes its kind: `layer.3` for the "tensor" of "every tensor".
-Overlap AsInstance(const Stance& general, Overlap overlap) {
-  Surplus& own = overlap.first;
-  const Surplus& instance = overlap.second;
-  const bool named = (instance.names + instance.qualifiers > 0 && instance.subjects == 0) ||
-                     (Assumed(general) && instance.subjects == 1 && own.nouns == 1);
-  if (!Universal(general) || !named || own.subjects != 1 || own.core() != 1 || own.names > 0 ||
-      (own.narrowing > 0 && (instance.narrowing > 0 || instance.names == 0 || !Assumed(general))))
-    return overlap;
+Pair AsInstance(Pair pair) {
+  Surplus& own = pair.one.own;
+  const Surplus& instance = pair.other.own;
+  const bool named = instance.names + instance.qualifiers > 0 && instance.subjects == 0;
+  if (!pair.one.is(Quantifier::kEvery) || !named || own.subjects != 1 || own.core() != 1) return pair;
   own.nouns = own.narrowing = own.subjects = 0;
-  overlap.rivals = own.qualifiers > 0;
-  overlap.parallel = own.settings > 0 && instance.settings > 0;
-  return overlap;
+  pair.overlap.rivals = own.qualifiers > 0;
+  pair.overlap.parallel = own.settings > 0 && instance.settings > 0;
+  return pair;
 }
 
 // One truth must cover the other: "no test fails" is against "test_io fails", and "test_io does not fail" is not
 // against "a test fails".
-bool CoversTruth(const Stance& general, const Stance& instance, Overlap overlap) {
-  overlap = AsInstance(general, overlap);
-  const Surplus& own = overlap.first;
-  const Surplus& extra = overlap.second;
-  if (!General(general) || own.verbs > 0 || own.contrast) return false;
-  if (Tests(general)) return own.core() <= 1 && overlap.shared >= 1 && Doubt(overlap, Latitude::kWide) <= 1;
-  if (general.claim.rule == claims::Rule::kEffect)
-    return own.core() <= 1 && extra.verbs == 0 && Doubt(overlap, Latitude::kWide) <= 1;
+bool CoversTruth(const Pair& given) {
+  const Pair pair = AsInstance(given);
+  const auto& [general, instance, overlap] = pair;
+  const Surplus& own = general.own;
+  const Surplus& extra = instance.own;
+  if (!general.general() || own.verbs > 0 || own.contrast) return false;
+  if (general.tested)
+    return own.core() <= 1 && (own.narrowing == 0 || extra.core() == 0) && overlap.shared >= 1 && WordedLoosely(pair);
+  if (general.claim.rule == claims::Rule::kEffect) return own.core() <= 1 && extra.verbs == 0 && WordedLoosely(pair);
 
-  const bool said_in_full = own.core() + own.qualifiers + own.loose == 0 && own.settings <= (Assumed(general) ? 1 : 0);
-  const bool another_rule = Universal(instance) && Assumed(instance) && extra.all() > 0;
-  if (!said_in_full || another_rule ||
-      overlap.shared + (Universal(general) && extra.names > 0 ? 0.5 : 0) < kLeastSharedByTruths || overlap.clash ||
-      overlap.rivals)
-    return false;
-  const auto has = [&](auto test) { return std::ranges::any_of(general.topic().terms, test); };
-  const bool has_name = has([](const Term& term) { return term.sort == Term::Sort::kName; });
-  const bool has_object = has([](const Term& term) { return term.slot == Term::Slot::kObject; });
-  if (!Universal(general))
-    return (own.displaced == 0 || (has_name && !has_object) ||
-            (Assumed(general) && overlap.shared > kLeastSharedByTruths + 1 && instance.claim.prominent())) &&
-           extra.verbs + extra.narrowing == 0 && !extra.contrast && extra.all() <= overlap.shared;
-  const bool has_kind = std::ranges::none_of(general.topic().terms, [](const Term& term) {
-    return term.sort == Term::Sort::kName && term.slot == Term::Slot::kSubject;
-  });
-  const bool freely_worded =
-      Assumed(general) || !general.claim.prominent() || !instance.claim.prominent() || (extra.names > 0 && has_kind);
-  const bool has_subject = std::ranges::count(general.topic().terms, Term::Slot::kSubject, &Term::slot) > 0;
-  return own.displaced <= (freely_worded ? 2 : 0) && extra.all() <= overlap.shared + 2 &&
-         !(extra.contrast && has_subject);
+  const bool universal = general.is(Quantifier::kEvery);
+  const bool said_in_full = own.core() + own.qualifiers + own.loose == 0 && own.settings <= (general.assumed() ? 1 : 0);
+  if (!said_in_full || overlap.clash || overlap.rivals || overlap.parallel) return false;
+  if (instance.is(Quantifier::kEvery) && instance.assumed() && extra.all() > 0) return false;
+  if (overlap.shared + (universal && extra.names > 0 ? 0.5 : 0) < 2) return false;
+  if (extra.contrast) return false;
+  if (universal)
+    return extra.all() <= overlap.shared + 2 &&
+           (general.assumed() || !instance.claim.prominent() || extra.names > 0 || own.displaced == 0);
+  return extra.verbs + extra.narrowing == 0 && extra.all() <= overlap.shared &&
+         (general.assumed() || own.displaced == 0);
 }
 
-// Whether the thing that undergoes a verb in one does it to something else in the other: "is called", "calls `fsync`".
-bool TurnsTheVerb(const claims::Topic& passive, const claims::Topic& active) {
-  const auto in = [](const claims::Topic& topic, const Term& term, Term::Slot slot) {
-    return std::ranges::any_of(topic.terms, [&](const Term& own) { return own.slot == slot && own.word == term.word; });
-  };
-  const auto shared = [&](Term::Slot slot) {
-    return std::ranges::any_of(passive.terms,
-                               [&](const Term& term) { return term.slot == slot && in(active, term, slot); });
-  };
-  return passive.passive && !active.passive && shared(Term::Slot::kVerb) && shared(Term::Slot::kSubject) &&
-         std::ranges::any_of(active.terms, [&](const Term& term) {
-           return term.slot == Term::Slot::kObject && term.sort != Term::Sort::kPart &&
-                  std::ranges::count(passive.terms, term.word, &Term::word) == 0;
-         });
-}
-
-bool SameTruth(const Stance& earlier, const Stance& later, const Overlap& overlap) {
-  if (TurnsTheVerb(earlier.topic(), later.topic()) || TurnsTheVerb(later.topic(), earlier.topic())) return false;
+bool SameTruth(const Pair& pair) {
+  const auto& [one, other, overlap] = pair;
   // A job that has not passed and has not failed is still running.
-  const auto denied = [](const Stance& stance) { return stance.topic().quantifier == Quantifier::kDenied; };
-  if (denied(earlier) && denied(later) && earlier.atom().value != later.atom().value) return false;
-  const auto exact = [](const Surplus& surplus) { return surplus.core() + surplus.loose + surplus.qualifiers == 0; };
-  const bool same = !Existential(earlier) && !Existential(later) && overlap.shared >= 1 && exact(overlap.first) &&
-                    exact(overlap.second) && Doubt(overlap, Latitude::kNarrow) <= kMostDoubtOfTruth;
-  return same || CoversTruth(earlier, later, overlap) || CoversTruth(later, earlier, Reversed(overlap));
+  if (one.is(Quantifier::kDenied) && other.is(Quantifier::kDenied) && one.value() != other.value()) return false;
+  const auto exact = [](const Side& side) {
+    return side.own.all() + side.own.loose == 0 && !side.is(Quantifier::kSome);
+  };
+  return (exact(one) && exact(other) && overlap.shared >= 1 && !Apart(pair)) || CoversTruth(pair) ||
+         CoversTruth(pair.Reversed());
 }
 
-// Why `one`'s number cannot be held against `other`'s, however alike their words. The overlap has `one` first.
-bool CountsSomethingElse(const Stance& one, const Stance& other, const Overlap& overlap,
-                         const std::optional<Breach>& breach) {
-  const auto* amount = std::get_if<Amount>(&one.atom().value);
-  const auto* against = std::get_if<Amount>(&other.atom().value);
+// Why the first one's number cannot be held against the other's, however alike their words.
+bool CountsSomethingElse(const Pair& pair, const std::optional<Breach>& breach) {
+  const auto& [one, other, overlap] = pair;
+  const auto* amount = std::get_if<Amount>(&one.value());
+  const auto* against = std::get_if<Amount>(&other.value());
   if (amount == nullptr || against == nullptr) return false;
-  if (amount->unit == claims::kVersion)
-    return overlap.first.narrowing + overlap.first.nouns > 0 && overlap.second.narrowing + overlap.second.nouns > 0;
-  // A bare number may be a count of anything, unless it is a code or a place.
+  if (amount->unit == claims::kVersion) return one.own.core() > 0 && other.own.core() > 0;
+  // A bare number may be a count of anything.
   const bool uncounted = !amount->noun.empty() && std::ranges::none_of(other.topic().terms, [&](const Term& term) {
     return term.word.ends_with(amount->noun);
   });
-  if (uncounted && (!against->noun.empty() || Says(other, "status") || Says(other, "offset"))) return true;
-  const Surplus& own = overlap.first;
+  if (uncounted && !against->noun.empty()) return true;
+  // The peak of its use is not its size.
   if (breach && breach->whole == nullptr)
-    return other.topic().statistic == Statistic::kNone &&
-           (amount->noun.empty() ? own.core() : own.all()) > 0;  // The peak of its use is not its size.
+    return other.topic().statistic == Statistic::kNone && (amount->noun.empty() ? one.own.core() : one.own.all()) > 0;
+  // A limit on each is none on all.
   if (breach)
-    return breach->whole == &one.atom() && Universal(one) &&
-           own.all() + overlap.second.all() == 0;  // A limit on each is none on all.
+    return breach->whole == one.claim.atom() && one.is(Quantifier::kEvery) && one.own.all() + other.own.all() == 0;
   // Some of the things counted are fewer than all of them.
-  const bool count = (amount->exact || amount->low >= 1000) && amount->unit.empty() && !Tests(one) && !Tests(other);
-  const int confined = own.narrowing + own.qualifiers + (amount->high < against->low ? own.settings : 0);
-  return count && (own.verbs > 0 || (confined > 0 && !General(other)));
+  const bool count = (amount->exact || amount->low >= 1000) && amount->unit.empty() && !one.tested && !other.tested;
+  const int confined = one.own.narrowing + one.own.qualifiers + (amount->high < against->low ? one.own.settings : 0);
+  return count && (one.own.verbs > 0 || (confined > 0 && !other.general()));
 }
 
 // A statement that names no thing of its own is about the one just before it: "the sum is 1.5".
-bool Continues(const Stance& earlier, const Stance& later, const Overlap& overlap) {
-  const bool evokes = overlap.second.loose > 0;
+bool Continues(const Pair& pair) {
+  const auto& [earlier, later, overlap] = pair;
+  const bool evokes = later.own.loose > 0;
   const bool names_a_thing =
       !later.topic().scope.empty() || std::ranges::any_of(later.topic().terms, [&](const Term& term) {
         return term.sort == Term::Sort::kName ||
                (term.sort == Term::Sort::kWord && term.slot == Term::Slot::kSubject && term.phrase == 0 && !evokes);
       });
   const bool anchored = overlap.shared >= 1 || evokes || later.topic().statistic != Statistic::kNone;
-  const bool differs = overlap.clash || overlap.rivals || overlap.first.contrast || overlap.second.all() > 0;
-  return !names_a_thing && anchored && !differs && (Assumed(earlier) || overlap.first.all() == 0);
+  const bool differs = overlap.clash || overlap.rivals || earlier.own.contrast || later.own.all() > 0;
+  return later.belief == earlier.belief + 1 && !names_a_thing && anchored && !differs &&
+         (earlier.assumed() || earlier.own.all() == 0);
 }
 
-bool CoversValue(const Stance& general, const Stance& instance, const Overlap& overlap) {
-  if (Existential(instance) && overlap.first.names + overlap.first.qualifiers > 0) return false;
-  return General(general) &&
-         Doubt(AsInstance(general, overlap), Tests(general) ? Latitude::kWide : Latitude::kCovering) <= 1;
+bool CoversValue(const Pair& pair) {
+  const Side& general = pair.one;
+  return general.general() && (general.tested ? WordedLoosely(AsInstance(pair)) : WordedAsInstance(AsInstance(pair)));
+}
+
+bool SameValue(Pair pair, const std::optional<Breach>& breach) {
+  auto& [one, other, overlap] = pair;
+  if ((one.is(Quantifier::kSome) || other.is(Quantifier::kSome)) && !breach && !one.general() && !other.general())
+    return false;
+  if (CountsSomethingElse(pair, breach) || CountsSomethingElse(pair.Reversed(), breach)) return false;
+  if (Continues(pair)) return true;
+  // Two values of one family, or two statistics, have that in common as they would a word.
+  const auto* choice = std::get_if<claims::Choice>(&one.value());
+  if (choice != nullptr && !choice->family.empty() && overlap.shared >= 1) ++overlap.shared;
+  if (one.topic().statistic != Statistic::kNone && other.topic().statistic != Statistic::kNone) ++overlap.shared;
+  if (overlap.shared == 0) return false;
+  if (breach && breach->whole != nullptr) {  // A part has words of its own by rights.
+    Side& part = breach->whole == one.claim.atom() ? other : one;
+    part.own.nouns = std::min(part.own.nouns, 1);
+    return WordedLoosely(pair);
+  }
+  return WordedAlike(pair) || CoversValue(pair) || CoversValue(pair.Reversed());
+}
+
+// Whether the statement has the marks of notes or of pasted output.
+bool IsRagged(const Casebook& book, Node belief) {
+  const std::string_view statement = book.dossier.statement(belief);
+  return std::ranges::any_of(std::array{". ", ": ", "; ", " ("},
+                             [&](const char* mark) { return statement.find(mark) != std::string_view::npos; });
+}
+
+// Whether the claim is all that its statement says.
+bool IsWhole(const Side& side) {
+  const size_t unread = side.book.dossier.statement(side.belief).size() - (side.claim.end - side.claim.begin);
+  return unread <= 3 && !IsRagged(side.book, side.belief);
+}
+
+// From A to B is not from B to A.
+bool SettingsInOneOrder(const Pair& pair) {
+  const auto settings = [](const Side& side) {
+    std::vector<std::string_view> words;
+    for (const Term& term : side.topic().terms) {
+      if (term.slot >= Term::Slot::kObject && term.sort != Term::Sort::kPart) words.push_back(term.word);
+    }
+    return words;
+  };
+  const auto [one, other] = std::pair(settings(pair.one), settings(pair.other));
+  return one == other || !std::ranges::is_permutation(one, other);
+}
+
+// "No test fails" covers "test_io fails". What is said of one named thing covers no more than its own words.
+bool Covers(const Side& side, const Side& other) {
+  const std::vector<Term>& terms = side.topic().terms;
+  return side.own.displaced == 0 &&
+         (other.own.core() == 0 || side.own.core() > 0 || terms.empty() || terms[0].sort != Term::Sort::kName);
+}
+
+// What each has says nothing of what several have together.
+bool CountsSeveral(const Pair& pair) {
+  const auto* amount = std::get_if<Amount>(&pair.one.value());
+  return amount != nullptr && amount->unit.empty() && amount->exact && pair.one.is(Quantifier::kEvery) &&
+         !pair.other.is(Quantifier::kEvery) && pair.other.topic().scope.empty() && pair.other.own.names == 0;
+}
+
+// The classes of prose that raise an alarm. In long investigations the rest is wrong too often, and becomes a question.
+bool IsPlain(const Pair& pair, bool by_law) {
+  const auto& [general, instance, overlap] = pair;
+  const Casebook& book = general.book;
+  const bool single_clauses = IsWhole(general) && IsWhole(instance);
+  const bool follows =
+      single_clauses && std::max(general.belief, instance.belief) - std::min(general.belief, instance.belief) <= kNear;
+  const bool said_in_full = general.own.all() == 0;
+  const bool same_words = said_in_full && instance.own.all() == 0;
+  const bool truth = std::holds_alternative<bool>(general.value());
+  const bool ragged = IsRagged(book, general.belief) || IsRagged(book, instance.belief);
+  if (!SettingsInOneOrder(pair) || CountsSeveral(pair)) return false;
+  switch (book.kind(general.belief)) {
+    case Kind::kObservation:
+      if (!IsPlainSentence(book, general.belief) || !IsPlainSentence(book, instance.belief)) return false;
+      if (SameFrame(general.claim, instance.claim)) return true;
+      return single_clauses &&
+             (same_words || by_law || (truth && Covers(general, instance) && Covers(instance, general)));
+    case Kind::kInference:
+      return (same_words && !ragged) || (truth && said_in_full && (single_clauses || general.tested));
+    case Kind::kAssumption:
+    case Kind::kHypothesis:
+      return (said_in_full || follows) && (instance.assumed() || !book.readings[instance.belief].sequel);
+    case Kind::kAction:
+    case Kind::kExpectation:
+      return follows || (said_in_full && !ragged);
+  }
+  return false;
 }
 
 }  // namespace
 
-bool AboutSameThing(const Stance& earlier, const Stance& later, Overlap overlap, const std::optional<Breach>& breach,
-                    bool adjacent) {
-  if (std::holds_alternative<bool>(earlier.atom().value)) return SameTruth(earlier, later, overlap);
-  if ((Existential(earlier) || Existential(later)) && !breach && !General(earlier) && !General(later)) return false;
-  if (CountsSomethingElse(earlier, later, overlap, breach) ||
-      CountsSomethingElse(later, earlier, Reversed(overlap), breach))
-    return false;
-  if (adjacent && Continues(earlier, later, overlap)) return true;
+Sameness JudgeSameness(const Casebook& book, Testimony earlier, Testimony later, const claims::Overlap& overlap,
+                       const std::optional<Breach>& breach) {
+  const bool concluded =
+      book.kind(later.belief) == Kind::kInference && book.graph.FindEdge(later.belief, earlier.belief, 0) != nullptr;
+  const auto expected = [&](Testimony side) { return book.kind(side.belief) == Kind::kExpectation; };
+  const bool truth = std::holds_alternative<bool>(earlier.claim->atom()->value);
+  const Pair pair{{book, earlier.belief, *earlier.claim, overlap.first, expected(earlier)},
+                  {book, later.belief, *later.claim, overlap.second, expected(later) || (concluded && truth)},
+                  overlap};
+  if (!SameFrame(*earlier.claim, *later.claim) && !(truth ? SameTruth(pair) : SameValue(pair, breach)))
+    return Sameness::kDifferent;
+  return IsPlain(pair.one.assumed() && !pair.other.tested ? pair : pair.Reversed(), breach.has_value())
+             ? Sameness::kPlain
+             : Sameness::kDoubtful;
+}
 
-  const auto* choice = std::get_if<claims::Choice>(&earlier.atom().value);
-  if (choice != nullptr && !choice->family.empty() && overlap.shared >= 1) overlap.shared += kBothOfOneFamily;
-  if (earlier.topic().statistic != Statistic::kNone && later.topic().statistic != Statistic::kNone)
-    overlap.shared += kBothStatistics;
-  if (overlap.shared == 0) return false;
-  if (breach && breach->whole != nullptr) {  // A part has words of its own by rights.
-    const bool whole_first = breach->whole == &earlier.atom();
-    Surplus& part = whole_first ? overlap.second : overlap.first;
-    // A job may wait for longer than it takes, and a discount makes a total less than its items.
-    const std::string& unit = std::get<Amount>(earlier.atom().value).unit;
-    const bool money = unit.size() == 3 && std::ranges::all_of(unit, claims::IsUpper);
-    if ((part.verbs > 0 && unit == claims::kSeconds) || (money && breach->whole->topic.statistic == Statistic::kTotal))
-      return false;
-    part.nouns = std::min(part.nouns, 1);
-    if (overlap.shared >= 1 && Says(whole_first ? later : earlier, "use")) overlap.shared += kBothStatistics;
-    return Doubt(overlap, Latitude::kWide) <= 1;
-  }
-  return Doubt(overlap, Latitude::kNarrow) <= 1 || CoversValue(earlier, later, overlap) ||
-         CoversValue(later, earlier, Reversed(overlap));
+bool IsPlainSentence(const Casebook& book, Node belief) {
+  return !IsRagged(book, belief) && (book.general(belief) || !book.readings[belief].sequel);
 }
 
 }  // namespace forge::detect

@@ -1,26 +1,27 @@
-// Whether two claims that were read from prose are about the same thing, given who made them and what they say.
+// Whether two claims that were read from prose are about the same thing, and whether plainly enough for an alarm.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 
 #include "server/claims/alignment.h"
 #include "server/detect/bounds.h"
-#include "server/graph/belief.h"
+#include "server/detect/casebook.h"
 
 namespace forge::detect {
 
-// A claim with a single value, and the kind of the belief that makes it.
-struct Stance {
-  const claims::Claim& claim;
-  graph::Kind kind;
+enum class Sameness : uint8_t { kDifferent, kDoubtful, kPlain };
 
-  const claims::Atom& atom() const { return *claim.atom(); }
-  const claims::Topic& topic() const { return atom().topic; }
-};
+// Whether two statements are the same but for these claims' values, which works in any language.
+inline bool SameFrame(const claims::Claim& one, const claims::Claim& other) {
+  return one.frame != 0 && one.frame == other.frame;
+}
 
-// `overlap` is that of their topics. `breach` is the law of bounds that they would break, and `adjacent` says that
-// nothing was recorded between them.
-bool AboutSameThing(const Stance& earlier, const Stance& later, claims::Overlap overlap,
-                    const std::optional<Breach>& breach, bool adjacent);
+// Both claims have a single value. `overlap` is that of their topics, and `breach` the law that they would break.
+Sameness JudgeSameness(const Casebook& book, Testimony earlier, Testimony later, const claims::Overlap& overlap,
+                       const std::optional<Breach>& breach);
+
+// Whether a statement is one plain sentence: no label, aside or second sentence, and no step in an argument.
+bool IsPlainSentence(const Casebook& book, Node belief);
 
 }  // namespace forge::detect

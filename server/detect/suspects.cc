@@ -153,8 +153,7 @@ Suggestion Suggest(const Casebook& book, const std::vector<Suspect>& suspects, s
 
 // A change that failed either did not take effect or rested on a wrong idea. The suggestion has named one of the two.
 void NameTheOtherPossibility(const Casebook& book, std::span<const Node> members, Suggestion& suggestion) {
-  const auto action =
-      std::ranges::find_if(members, [&](Node member) { return std::ranges::binary_search(book.changes, member); });
+  const auto action = std::ranges::find_if(members, [&](Node member) { return book.changes.contains(member); });
   if (action == members.end()) return;
   suggestion.text += suggestion.belief == *action
                          ? " If it did, the idea behind it is wrong."

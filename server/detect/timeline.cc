@@ -1,6 +1,7 @@
 #include "server/detect/timeline.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "server/claims/alignment.h"
@@ -13,17 +14,45 @@ namespace {
 using claims::Term;
 using claims::Topic;
 
-// The latest change between two moments that passes the test. Past the cap, any change does. A refuted action did not
-// work, but it was done, so only a retraction takes a change away.
+// The latest change in these lists, between two moments, that passes the test. A refuted action did not work, but it
+// was done, so only a retraction takes a change away. Past a budget any change passes, which errs towards silence.
 template <typename Test>
-std::optional<Node> FindChange(const Casebook& book, double from, double to, Test test) {
-  auto change = std::ranges::lower_bound(book.changes, to, {}, [](Node action) { return static_cast<double>(action); });
-  for (size_t seen = 0; change != book.changes.begin(); ++seen) {
-    --change;
-    if (*change <= from) break;
-    if (!book.graph.retracted(*change) && (seen >= kMostChanges || test(*change))) return *change;
+std::optional<Node> FindChange(const Casebook& book, std::span<const Changes::List> lists, double from, double to,
+                               Testimony about, Test test) {
+  const claims::Claim* first = about.claim != nullptr || book.readings[about.belief].claims.empty()
+                                   ? about.claim
+                                   : book.readings[about.belief].claims.data();
+  const bool written = first != nullptr && first->written();
+  size_t tries_for_prose = kMostChanges;
+  size_t& tries = written ? book.changes_to_try : tries_for_prose;
+  std::optional<Node> latest;
+  for (const Changes::List list : lists) {
+    auto change = std::ranges::lower_bound(list, to, {}, [](Node action) { return static_cast<double>(action); });
+    while (change != list.begin() && *--change > from && *change > latest) {
+      if (book.graph.retracted(*change)) continue;
+      book.cut_short = book.cut_short || (written && tries == 0);
+      if (tries == 0 || (--tries, test(*change))) latest = *change;
+    }
+  }
+  return latest;
+}
+
+std::optional<Node> LatestOf(const Casebook& book, Changes::List changes, double from, double to) {
+  auto change = std::ranges::lower_bound(changes, to, {}, [](Node action) { return static_cast<double>(action); });
+  while (change != changes.begin() && *--change > from) {
+    if (!book.graph.retracted(*change)) return *change;
   }
   return std::nullopt;
+}
+
+// The changes that can concern one of these beliefs, if there are any between the two moments.
+std::vector<Changes::List> Mentioning(const Casebook& book, double from, double to, Node belief,
+                                      std::optional<Node> also = std::nullopt) {
+  std::vector<Changes::List> lists;
+  if (!LatestOf(book, book.changes.all(), from, to)) return lists;
+  book.changes.AppendMentioning(book.readings[belief], lists);
+  if (also) book.changes.AppendMentioning(book.readings[*also], lists);
+  return lists;
 }
 
 template <typename Test>
@@ -104,7 +133,9 @@ Timing Promised(const Casebook& book, Testimony promise, Node observation, bool 
   const auto overrides = [&](Node action) {
     return Sets(book, action, promise) || (behind && !Encounters(book, *behind, action).empty());
   };
-  if (const auto setter = FindChange(book, made, end, overrides)) return Lapsed(setter);
+  if (const auto setter =
+          FindChange(book, Mentioning(book, made, end, promise.belief, behind), made, end, promise, overrides))
+    return Lapsed(setter);
   const auto change = ChangeBetween(book, made, end, promise);
   if (!change) return {};
   // The reader may have missed the test of an expectation in prose. It would not have missed that of a written one.
@@ -119,9 +150,21 @@ bool Promises(Kind kind) { return kind == Kind::kExpectation || kind == Kind::kA
 }  // namespace
 
 std::optional<Node> ChangeBetween(const Casebook& book, double from, double to, Testimony about) {
-  return FindChange(book, from, to, [&](Node action) {
-    return book.readings[action].affects.empty() || NamesAmongAffected(book, action, about);
-  });
+  const std::optional<Node> unscoped = LatestOf(book, book.changes.unscoped(), from, to);
+  if (unscoped) from = *unscoped;
+  const std::optional<Node> scoped = FindChange(book, Mentioning(book, from, to, about.belief), from, to, about,
+                                                [&](Node action) { return NamesAmongAffected(book, action, about); });
+  return scoped ? scoped : unscoped;
+}
+
+bool PlainlyExplained(const Casebook& book, Testimony earlier, Node later) {
+  const double from = book.moment(earlier.belief);
+  const double to = book.moment(later);
+  const auto explains = [&](Node action) {
+    return book.dossier.author(action) == book.dossier.author(later) &&
+           (book.readings[action].affects.empty() || NamesAmongAffected(book, action, earlier));
+  };
+  return FindChange(book, Mentioning(book, from, to, earlier.belief, later), from, to, earlier, explains).has_value();
 }
 
 bool Superseded(const Casebook& book, Testimony expectation, Node observation) {
@@ -142,9 +185,8 @@ std::optional<Node> ActionBehind(const Casebook& book, Node expectation) {
     if (book.kind(edge.target) == Kind::kAction && edge.target < expectation && !book.graph.retracted(edge.target))
       latest = std::max(latest.value_or(0), edge.target);
   }
-  return latest
-             ? latest
-             : FindChange(book, book.moment(expectation) - kRecentBeliefs - 1, expectation, [](Node) { return true; });
+  return latest ? latest
+                : LatestOf(book, book.changes.all(), book.moment(expectation) - kRecentBeliefs - 1, expectation);
 }
 
 Timing Together(const Casebook& book, Testimony one, Testimony other, bool pinned) {
@@ -160,12 +202,15 @@ Timing Together(const Casebook& book, Testimony one, Testimony other, bool pinne
     const auto change = ChangeBetween(book, from, to, one);
     return change ? Timing{Comparability::kSeparatedByChange, change} : Timing{};
   }
-  const bool inference = book.kind(one.belief) == Kind::kInference;
-  return Lapsed(FindChange(book, from, to, [&](Node action) {
-    const auto premises = book.graph.premises(action);
-    return (inference && std::ranges::find(premises, one.belief, &graph::Edge::target) != premises.end()) ||
-           Sets(book, action, one);
-  }));
+  // A conclusion that was acted on is over.
+  if (book.kind(one.belief) == Kind::kInference) {
+    for (const Node dependent : book.graph.dependents(one.belief) | std::views::take(kMostAncestors)) {
+      if (dependent > from && dependent < to && book.changes.contains(dependent) && !book.graph.retracted(dependent))
+        return Lapsed(dependent);
+    }
+  }
+  return Lapsed(FindChange(book, Mentioning(book, from, to, one.belief), from, to, one,
+                           [&](Node action) { return Sets(book, action, one); }));
 }
 
 }  // namespace forge::detect

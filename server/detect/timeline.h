@@ -27,4 +27,8 @@ bool Superseded(const Casebook& book, Testimony expectation, Node observation);
 // The latest action between two moments that can have changed what the claim is about.
 std::optional<Node> ChangeBetween(const Casebook& book, double from, double to, Testimony about);
 
+// Whether a change between two observations plainly accounts for a difference: it is by the author of the later, and
+// says that it affects the thing, or shares a word with either.
+bool PlainlyExplained(const Casebook& book, Testimony earlier, Node later);
+
 }  // namespace forge::detect

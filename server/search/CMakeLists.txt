@@ -1,1 +1,1 @@
-forge_library(forge_search PUBLIC forge_claims absl::flat_hash_map absl::function_ref)
+forge_library(forge_search PUBLIC forge_claims absl::flat_hash_map absl::function_ref PRIVATE ICU::uc)

@@ -33,19 +33,19 @@ std::vector<Match> Merge(std::span<const Match> matches, std::span<const uint32_
 
 }  // namespace
 
-void TextIndex::Add(const claims::Keywords& keywords) {
+void TextIndex::Add(const Keywords& keywords) {
   const auto text = static_cast<uint32_t>(size());
   for (const auto* list : {&keywords.words, &keywords.numbers}) {
-    for (const claims::Keyword keyword : *list) texts_[keyword].push_back(text);
+    for (const Keyword keyword : *list) texts_[keyword].push_back(text);
   }
   lengths_.push_back(std::min<size_t>(keywords.size(), UINT16_MAX));
 }
 
-std::vector<Match> TextIndex::Find(const claims::Keywords& query, uint32_t end,
-                                   absl::FunctionRef<bool(uint32_t)> admits, size_t admitted) const {
+std::vector<Match> TextIndex::Find(const Keywords& query, uint32_t end, absl::FunctionRef<bool(uint32_t)> admits,
+                                   size_t admitted) const {
   std::vector<std::vector<uint32_t>> lists;
   for (const auto* keywords : {&query.words, &query.numbers}) {
-    for (const claims::Keyword keyword : *keywords) {
+    for (const Keyword keyword : *keywords) {
       const auto found = texts_.find(keyword);
       if (found == texts_.end()) continue;
       std::vector<uint32_t>& holders =

@@ -8,7 +8,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
 #include "absl/functional/function_ref.h"
-#include "server/claims/keywords.h"
+#include "server/search/keywords.h"
 
 namespace forge::search {
 
@@ -23,15 +23,15 @@ class TextIndex {
   size_t size() const { return lengths_.size(); }
 
   // The text gets the number size().
-  void Add(const claims::Keywords& keywords);
+  void Add(const Keywords& keywords);
 
   // The texts before `end` that have any keyword of the query, in ascending order. A text scores the rarity of each
   // that it has. Only those that `admits` accepts count, even for rarity, and `admitted` says how many there are.
-  std::vector<Match> Find(const claims::Keywords& query, uint32_t end, absl::FunctionRef<bool(uint32_t)> admits,
+  std::vector<Match> Find(const Keywords& query, uint32_t end, absl::FunctionRef<bool(uint32_t)> admits,
                           size_t admitted) const;
 
  private:
-  absl::flat_hash_map<claims::Keyword, absl::InlinedVector<uint32_t, 4>> texts_;
+  absl::flat_hash_map<Keyword, absl::InlinedVector<uint32_t, 4>> texts_;
   std::vector<uint16_t> lengths_;
 };
 

@@ -174,6 +174,32 @@ absl::StatusOr<std::vector<Bearing>> PlanSettling(const Commit& commit, Node bel
   return bearings;
 }
 
+// Undoes a replacement, but for restoring the old belief.
+absl::Status WithdrawSuccessor(Review& review, const State& state, Node old, const std::string& reason) {
+  const auto successor_of = [&](Node belief) {
+    const Retraction* retraction = state.beliefs()[belief].details().retraction.get();
+    return retraction == nullptr ? std::nullopt : state.beliefs().Find(retraction->replaced_by);
+  };
+  const std::optional<Node> first = successor_of(old);
+  if (!first) return absl::OkStatus();
+  Node latest = *first;
+  for (auto next = first; next && *next != old; next = successor_of(latest)) latest = *next;
+
+  std::vector<Node> dependents;
+  std::vector<graph::Arc> arcs;
+  for (const Node dependent : state.graph().dependents(latest)) {
+    if (dependent > *first || dependent == old) continue;
+    dependents.push_back(dependent);
+    arcs.push_back({dependent, old});
+  }
+  const auto id = [&](Node node) { return state.id(node); };
+  if (const std::vector<Node> loop = FindLoop(state.graph(), arcs); !loop.empty()) return CycleError(loop, id);
+  FORGE_RETURN_IF_ERROR(RefuseCircularEvidence(state, {}, std::move(arcs), id));
+  MoveEdges(review, state, dependents, latest, old);
+  if (!state.graph().retracted(latest)) review.Retract(latest, reason, state.beliefs()[old].id);
+  return absl::OkStatus();
+}
+
 absl::Status Replace(Commit& commit, Node old, const v1::ReplaceBeliefRequest& request, Draft& draft, const Plan& plan,
                      v1::Analysis* analysis) {
   const State& state = commit.state();
@@ -315,6 +341,8 @@ absl::Status RestoreBelief(Commit& commit, const v1::RestoreBeliefRequest& reque
   FORGE_ASSIGN_OR_RETURN(const Node belief, commit.state().RequireBelief(request.belief_id()));
   if (commit.state().graph().retracted(belief)) {
     Review review(commit);
+    if (request.withdraw_successor())
+      FORGE_RETURN_IF_ERROR(WithdrawSuccessor(review, commit.state(), belief, request.reason()));
     review.Restore(belief, request.reason());
     review.Settle();
   }

@@ -16,13 +16,27 @@
 namespace forge::session {
 namespace {
 
-// The bytes that a statement may take, tried in turn.
-constexpr auto kWidths = std::to_array<size_t>({480, 300, 200, 140, 100, 72});
 constexpr size_t kLatestObservations = 5;
 constexpr size_t kLeastTokensPerLine = 8;
 
 // What goes first when not all fits.
 enum class Need : uint8_t { kBackground, kUseful, kVital, kFrame };
+
+// How much to say of each belief. The first of these at which all lines of its need fit is used. So whole statements
+// matter more than the background, and less than naming every dead end.
+struct Brevity {
+  size_t bytes;  // Of a statement.
+  bool quotes_evidence;
+  Need need;
+};
+constexpr auto kBrevities = std::to_array<Brevity>({{480, true, Need::kUseful},
+                                                    {300, true, Need::kUseful},
+                                                    {200, true, Need::kVital},
+                                                    {140, true, Need::kVital},
+                                                    {100, true, Need::kVital},
+                                                    {140, false, Need::kVital},
+                                                    {100, false, Need::kVital},
+                                                    {72, false, Need::kVital}});
 
 struct Section {
   std::string_view heading;  // Empty for lines that stand alone.
@@ -35,12 +49,12 @@ struct Section {
 
 class Writer {
  public:
-  Writer(const State& state, const Progress& progress, std::string_view author, size_t width, size_t most_lines)
+  Writer(const State& state, const Progress& progress, std::string_view author, Brevity brevity, size_t most_lines)
       : state_(state),
         progress_(progress),
-        width_(width),
+        width_(brevity.bytes),
         most_lines_(most_lines),
-        narrator_(state, Narrator::Plain(width)) {
+        narrator_(state, Narrator::Plain(brevity.bytes), brevity.quotes_evidence ? graph::kNoNode : 0) {
     Opening();
     Contradictions(author);
     List("Ruled out", "ruled out", Need::kVital, progress.ruled_out, &Narrator::Sentence);
@@ -162,9 +176,11 @@ class Selection {
     return true;
   }
 
-  std::string Text() const {
+  // The note on omissions goes before the last section, which is the next step.
+  std::string Text(const std::string& omissions) const {
     std::string text;
     for (size_t i = 0; i < sections_.size(); ++i) {
+      if (i + 1 == sections_.size()) text += omissions;
       const std::span<const std::string> lines = sections_[i].lines;
       if (shown_[i] > 0) text += HeadingLine(sections_[i]);
       for (const std::string& line : sections_[i].latest_matter ? lines.last(shown_[i]) : lines.first(shown_[i])) {
@@ -200,15 +216,14 @@ std::string WriteBriefing(const State& state, const Progress& progress, std::str
   constexpr size_t kRoomForDetail = 300;
   const bool in_detail = max_tokens >= kRoomForDetail;
   for (size_t attempt = 0;; ++attempt) {
-    const size_t width = kWidths[attempt];
+    const Brevity brevity = kBrevities[attempt];
     const std::vector<Section> sections =
-        Writer(state, progress, author, width, max_tokens / kLeastTokensPerLine).sections();
+        Writer(state, progress, author, brevity, max_tokens / kLeastTokensPerLine).sections();
     // The note is never longer than when everything is left out.
     const size_t reserve = std::min(EstimateTokens(Selection(sections, 0).Omissions(in_detail)), max_tokens);
     const Selection selection(sections, max_tokens - reserve);
-    // Whole statements matter more than the background, and less than knowing of every dead end.
-    if (selection.Has(attempt < 2 ? Need::kUseful : Need::kVital) || width == kWidths.back()) {
-      return selection.Text() + selection.Omissions(in_detail);
+    if (selection.Has(brevity.need) || attempt + 1 == kBrevities.size()) {
+      return selection.Text(selection.Omissions(in_detail));
     }
   }
 }

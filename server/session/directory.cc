@@ -55,7 +55,7 @@ absl::Status Directory::ViewOverview(const storage::SessionEntry& session, const
 
 absl::StatusOr<std::vector<v1::Session>> Directory::FindSimilar(std::string_view goal, const std::string& own,
                                                                 const Call& call) {
-  const std::vector<claims::Keyword> words = claims::KeywordsOf(goal, vocabulary_).words;
+  const std::vector<search::Keyword> words = search::KeywordsOf(goal, vocabulary_).words;
   const std::lock_guard lock(mutex_);
   FORGE_RETURN_IF_ERROR(CatchUp(call, Depth::kOverview));
 
@@ -72,7 +72,7 @@ absl::StatusOr<std::vector<v1::Session>> Directory::FindSimilar(std::string_view
       continue;
     ++sessions;
     Candidate candidate{&entry};
-    for (const claims::Keyword word : entry.subject.words) {
+    for (const search::Keyword word : entry.subject.words) {
       const auto place = std::ranges::lower_bound(words, word);
       if (place != words.end() && *place == word) ++holders[candidate.shared.emplace_back(place - words.begin())];
     }
@@ -230,7 +230,7 @@ absl::StatusOr<Directory::Entry*> Directory::ReadOn(const storage::SessionEntry&
     for (uint32_t change = 0; std::cmp_less(change, record.changes_size()); ++change) {
       const log::Change& held = record.changes(static_cast<int>(change));
       if (!held.has_belief_added()) continue;
-      index_.Add(claims::KeywordsOf(held.belief_added().belief().statement(), vocabulary_));
+      index_.Add(search::KeywordsOf(held.belief_added().belief().statement(), vocabulary_));
       places_.push_back({entry.number, change, revision, record.time_micros()});
       ++entry.texts;
     }
@@ -259,7 +259,7 @@ void Directory::Follow(Entry& entry, const log::Record& record) {
     }
     if (change.has_goal_set() || change.has_concluded()) {
       entry.subject =
-          claims::KeywordsOf(entry.overview.goal() + "\n" + entry.overview.conclusion().cause(), vocabulary_);
+          search::KeywordsOf(entry.overview.goal() + "\n" + entry.overview.conclusion().cause(), vocabulary_);
     }
   }
 }

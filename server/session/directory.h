@@ -56,7 +56,7 @@ class Directory {
     uint64_t revision = 0;  // That of `overview` and `marks`.
     Overview overview;
     absl::flat_hash_map<std::string, Marks> marks;
-    claims::Keywords subject;  // Of the goal and the cause.
+    search::Keywords subject;  // Of the goal and the cause.
     uint64_t indexed = 0;      // The last revision whose beliefs are in `index_`.
     uint32_t texts = 0;
   };

@@ -176,7 +176,7 @@ absl::Status SearchBeliefs(const State& state, const v1::SearchBeliefsRequest& r
   search::TextIndex& index = state.search_index();
   while (index.size() < state.size()) {
     if (index.size() % kBeliefsPerCallCheck == 0) FORGE_RETURN_IF_ERROR(call.Check());
-    index.Add(claims::KeywordsOf(state.statement(index.size()), state.vocabulary()));
+    index.Add(search::KeywordsOf(state.statement(index.size()), state.vocabulary()));
   }
   const uint32_t end = ranked.End(index.size());
   std::vector<search::Match> matches = index.Find(ranked.query(), end, [](uint32_t) { return true; }, end);

@@ -21,7 +21,7 @@ class RankedPage {
   static absl::StatusOr<RankedPage> For(const v1::SearchBeliefsRequest& request, const claims::Vocabulary& vocabulary) {
     if (!IsUtf8(request.query())) return InvalidField("query", "is not valid UTF-8");
     RankedPage page;
-    if (request.query().size() <= kMostQueryBytes) page.query_ = claims::KeywordsOf(request.query(), vocabulary);
+    if (request.query().size() <= kMostQueryBytes) page.query_ = search::KeywordsOf(request.query(), vocabulary);
     if (request.query().size() > kMostQueryBytes || page.query_.size() > kMostKeywords) {
       return InvalidField("query", "has more than 64 words; keep the rarest");
     }
@@ -33,7 +33,7 @@ class RankedPage {
     return page;
   }
 
-  const claims::Keywords& query() const { return query_; }
+  const search::Keywords& query() const { return query_; }
 
   // How many of the index's texts to search. Later pages leave out what has been added since the first, because that
   // would change the rarity of words, and with it the order.
@@ -64,7 +64,7 @@ class RankedPage {
 
   uint64_t offset() const { return cursor_ ? cursor_->first : 0; }
 
-  claims::Keywords query_;
+  search::Keywords query_;
   std::optional<Cursor> cursor_;
   size_t size_ = 0;
 };

@@ -17,6 +17,7 @@ namespace {
 constexpr size_t kContradictionsPerBelief = 3;
 constexpr size_t kExaminationsPerCallCheck = 256;
 constexpr size_t kMostSuspecting = 4096;
+constexpr size_t kMostFarQueued = 1 << 20;
 constexpr std::string_view kUnfounded = "its beliefs no longer conflict";
 
 bool IsNoise(const detect::Finding& finding) { return finding.severity == detect::Severity::kLow; }
@@ -217,6 +218,7 @@ void Review::FollowChanges() {
   const auto gather = [&](std::span<const Case> more) { cases.insert(more.begin(), more.end()); };
   for (const Node belief : amended_) {
     QueueDownstream(belief);
+    QueueFarDownstream(belief);
     gather(ledger.Involving(belief));
     gather(ledger.ResolvedWith(belief));
     for (const Node undone : state_.beliefs()[belief].details().reverts) gather(ledger.Involving(undone));
@@ -287,7 +289,7 @@ Case Review::Open(const detect::Finding& finding, const std::optional<v1::Report
 
   RecordDiagnosis(number);
   if (IsNoise(finding)) {
-    Resolve(number, "noise: the values are under 1% apart", /*dormant=*/false);
+    Resolve(number, "noise: the values are too close to tell apart", /*dormant=*/false);
   } else if (!refuted) {
     QueueMenders(number);
     ResolveIfExplained(number);
@@ -320,6 +322,15 @@ void Review::QueueDownstream(Node belief, Node from) {
   if (belief >= from) queue_.insert(belief);
   for (const Node later : state_.detector().Downstream(belief)) {
     if (later >= from && later < examined_) queue_.insert(later);
+  }
+}
+
+// A cascade may bring back any number of beliefs, so the commit has one allowance for them all.
+void Review::QueueFarDownstream(Node belief) {
+  if (belief >= examined_ || far_queued_ > kMostFarQueued) return;
+  for (const Node later : state_.detector().FarDownstream(belief)) {
+    if (later < examined_) queue_.insert(later);
+    ++far_queued_;
   }
 }
 
@@ -421,7 +432,7 @@ void Review::Examine(Node belief, v1::Analysis* analysis) {
 
 void Review::RecordMarks(Node belief, const detect::Examination& examination) {
   const BeliefTable& beliefs = state_.beliefs();
-  for (const auto& [observation, action] : examination.outdated) {
+  for (const auto& [observation, action, doubtful] : examination.outdated) {
     if (state_.outdated_by(observation)) continue;
     log::Change change;
     change.mutable_belief_outdated()->set_belief_id(beliefs[observation].id);

@@ -66,6 +66,7 @@ class Review {
   void ChangeEvidence(Node target, std::optional<graph::Evidence> evidence, const std::string& reason);
   void FollowChanges();
   void QueueDownstream(Node belief, Node from = 0);
+  void QueueFarDownstream(Node belief);
   void QueueMenders(Case number);
   void Reconsider(Case number);
   void ResolveIfExplained(Case number);
@@ -86,6 +87,7 @@ class Review {
   std::vector<std::pair<Case, Node>> blamed_;  // Open contradictions whose first suspect has just fallen.
   std::optional<Node> restored_;
   absl::btree_set<Node> queue_;  // To be examined again.
+  size_t far_queued_ = 0;
 };
 
 }  // namespace forge::session

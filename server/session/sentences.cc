@@ -75,7 +75,7 @@ std::optional<std::string> Narrator::FateOfTrial(Node belief) const {
   }
   std::vector<std::string> details;
   if (attempt && trial.expectation && (trial.failed || pending))
-    details.push_back("expected " + Cite(*trial.expectation));
+    details.push_back("expected " + CiteEvidence(*trial.expectation));
   if (trial.seen) details.push_back("saw " + CiteEvidence(*trial.seen));
   return fmt::format("{}{}{}", fmt::join(verbs, " and "), details.empty() ? "" : ": ", fmt::join(details, ", "));
 }

@@ -85,7 +85,6 @@ class State final : public detect::Dossier {
   // The revision of the commit that was made with this request id.
   std::optional<uint64_t> FindRequest(std::string_view request_id) const;
 
-  std::string_view author(Node belief) const { return beliefs_[belief].stamp.author; }
   // Standing, at the threshold and no hypothesis, as every member of an open contradiction is.
   bool firm(Node belief) const;
   // The action after which a different value was seen, unless it or that sighting is retracted.
@@ -95,6 +94,8 @@ class State final : public detect::Dossier {
 
   std::string_view id(Node belief) const override { return beliefs_[belief].id; }
   std::string_view statement(Node belief) const override { return beliefs_[belief].statement; }
+  std::string_view author(Node belief) const override { return beliefs_[belief].stamp.author; }
+  bool sample(Node belief) const override { return beliefs_[belief].sample; }
   std::string_view instrument(Node belief) const override;
   std::string_view citation(Node belief) const override;
   uint32_t confirmations(Node belief) const override { return beliefs_[belief].details().confirmations; }

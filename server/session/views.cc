@@ -111,7 +111,8 @@ void ViewQuestions(const State& state, Node belief, std::span<const Node> relate
     summary->set_statement(FitTokens(state.statement(other), kQuestionTokens, kQuestionBytes));
   }
   if (!related.empty())
-    view->set_question(fmt::format("Does {} settle any of these? Say so with refutes or confirms.", state.id(belief)));
+    view->set_question(
+        fmt::format("Does {} settle any of these? If it refutes or confirms one, say so.", state.id(belief)));
 }
 
 void ViewSuggestion(const State& state, const detect::Suggestion& suggestion, v1::Suggestion* view) {

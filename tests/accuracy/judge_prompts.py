@@ -68,11 +68,14 @@ def read_cases(file: Path) -> list[Case]:
 
 
 @contextmanager
+def scratch_server() -> Iterator[str]:
+    """The address of an empty daemon, which is taken from FORGE_BIN_DIR or else build/bin."""
+    # A socket's path must be short.
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder, Daemon(Path(folder)) as daemon:
+        yield daemon.address
+
+
+@contextmanager
 def scratch_client() -> Iterator[forge.Client]:
-    """A client of an empty daemon, which is taken from FORGE_BIN_DIR or else build/bin."""
-    with (
-        tempfile.TemporaryDirectory(dir="/tmp") as folder,  # A socket's path must be short.
-        Daemon(Path(folder)) as daemon,
-        forge.Client(server=daemon.address) as client,
-    ):
+    with scratch_server() as server, forge.Client(server=server) as client:
         yield client

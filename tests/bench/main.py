@@ -15,12 +15,14 @@ from table import Line, markdown
 
 ROWS = {
     "add": write_rows.add,
+    "add-baseline": write_rows.add_baseline,
     "add-16": write_rows.add_16,
     "add-growth": write_rows.add_growth,
     "mcp": mcp_rows.mcp,
     "impact": read_rows.impact,
     "impact-peers": read_rows.impact_peers,
     "impact-huge": read_rows.impact_huge,
+    "search": read_rows.search,
     "isolation": write_rows.isolation,
     "import": write_rows.import_file,
     "rescan": write_rows.rescan,

@@ -8,7 +8,7 @@ from statistics import median
 import networkx
 import rustworkx
 import workload
-from rig import SESSION, Rig, core_seconds, entry, in_turns, latencies, program, read, require, seconds_to_run
+from rig import SESSION, Rig, bulk_adds, core_seconds, entry, in_turns, latencies, program, read, require, seconds_to_run
 from table import Line
 
 IMPACT = read("GetImpact", belief_id="b0")
@@ -59,6 +59,27 @@ def impact_huge(rig: Rig) -> Iterator[Line]:
     core = core_seconds("graph", path)
     yield Line(f"impact at {size:,}", impact_seconds(rig, size), "bare sweep", core["sweep"], at_most=5)
     yield Line(f"impact at {size:,}, without the daemon", core["impact"], "bare sweep", core["sweep"])
+
+
+def search(rig: Rig) -> Iterator[Line]:
+    """A question put to many sessions, none of them loaded, against a gRPC echo."""
+    count, data = rig.size(10_000), rig.folder() / "data"
+    beliefs = list(workload.session(0, 10 * count))
+    for belief in beliefs:
+        belief.premises = {}
+    writer = rig.forge(data)
+    writer.time(call for i in range(count) for call in bulk_adds(beliefs[10 * i : 10 * i + 10], f"session-{i}"))
+    writer.stop()
+
+    server = rig.forge(data)
+    asked = beliefs[:: len(beliefs) // rig.size(2_000, 200)]
+    calls = [("SearchBeliefs", {"query": belief.statement, "all_sessions": True}) for belief in asked]
+    first = server.time(calls[:1]).seconds
+    forge, floor = in_turns((server, calls), (rig.floor(), [("Echo", entry(SESSION, "b0"))] * len(calls)))
+    require(bool(forge[-1].last_reply["beliefs"]), "the search found nothing")
+    echo = median(latencies(floor))
+    yield Line(f"search of {count:,} sessions", median(latencies(forge)), "echo", echo, at_most=20)
+    yield Line("the first after a restart, which builds the index", first, "echo", echo)
 
 
 def restart(rig: Rig) -> Iterator[Line]:

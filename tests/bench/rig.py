@@ -209,10 +209,12 @@ class Rig:
     def folder(self) -> Path:
         return Path(self.cleanup.enter_context(tempfile.TemporaryDirectory(dir=self._scratch)))
 
-    def forge(self, data: Path | None = None, tcp: bool = False) -> Server:
+    def forge(self, data: Path | None = None, tcp: bool = False, build: str | None = None) -> Server:
+        """`build` is a folder with another forge-server than the one under test."""
         folder = self.folder()
+        server = Path(build) / "forge-server" if build else program("forge-server")
         address = _free_address() if tcp else f"unix:{folder}/socket"
-        return self._serve(address, program("forge-server"), "--data-dir", data or folder / "data", "--listen", address)
+        return self._serve(address, server, "--data-dir", data or folder / "data", "--listen", address)
 
     def forge_holding(self, size: int, tcp: bool = False) -> Server:
         """A daemon with a session of that size in memory."""

@@ -1,6 +1,7 @@
 """Rows that time writes."""
 
 import json
+import os
 from collections.abc import Iterator
 from statistics import median
 
@@ -45,6 +46,19 @@ def add(rig: Rig) -> Iterator[Line]:
     yield Line(f"add at {size:,}, p99", p99(forge), "synced floor", p99(floor), at_most=2)
     opened = rig.snapshot(size).contradictions / size
     yield Line("contradictions in that load", opened, "conflicts planted", workload.CONFLICT_SHARE, unit="%")
+
+
+def add_baseline(rig: Rig) -> Iterator[Line]:
+    """An add, against the same on the build in FORGE_BASELINE_DIR, if that is set."""
+    if not (baseline := os.environ.get("FORGE_BASELINE_DIR")):
+        return
+    size = rig.size(100_000)
+    servers = [rig.forge(), rig.forge(build=baseline)]
+    for server in servers:
+        server.time(bulk_adds(workload.session(0, size)))
+    calls = adds(workload.session(size, size + rig.size(16_000, 400)))
+    ours, theirs = map(latencies, in_turns(*((server, calls) for server in servers)))
+    yield Line(f"add at {size:,}, p50", median(ours), "baseline build", median(theirs), at_most=1)
 
 
 def add_16(rig: Rig) -> Iterator[Line]:

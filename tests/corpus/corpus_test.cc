@@ -22,10 +22,13 @@ struct Score {
 
 // It may name two more beliefs, and leave out one of three or more.
 bool Finds(const v1::Contradiction& contradiction, const Json& conflict) {
-  const auto wanted = conflict["beliefs"].get<std::set<std::string>>();
-  const auto named =
-      std::ranges::count_if(contradiction.belief_ids(), [&](const std::string& id) { return wanted.contains(id); });
-  return std::ssize(wanted) - named <= (wanted.size() >= 3 ? 1 : 0) && contradiction.belief_ids_size() - named <= 2;
+  Json sets = conflict.value("also", Json::array());
+  sets.push_back(conflict["beliefs"]);
+  return std::ranges::any_of(sets.get<std::vector<std::set<std::string>>>(), [&](const std::set<std::string>& wanted) {
+    const auto named =
+        std::ranges::count_if(contradiction.belief_ids(), [&](const std::string& id) { return wanted.contains(id); });
+    return std::ssize(wanted) - named <= (wanted.size() >= 3 ? 1 : 0) && contradiction.belief_ids_size() - named <= 2;
+  });
 }
 
 struct Mark {

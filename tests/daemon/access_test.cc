@@ -32,6 +32,7 @@ const Json kRequests = R"([
   ["ListBeliefs", {}],
   ["SearchBeliefs", {"query": "sky"}],
   ["UpdateBelief", {"belief_id": "a", "confidence": 0.9}],
+  ["UpdateInvestigation", {"goal": "Why is the sky blue?"}],
   ["RetractBelief", {"belief_id": "c", "reason": "wrong"}],
   ["RestoreBelief", {"belief_id": "c"}],
   ["ReplaceBelief", {"belief_id": "c", "reason": "vague", "successor": {"statement": "Owls hunt at night"}}],
@@ -131,8 +132,28 @@ TEST_F(TokenTest, APrefixHoldsForForksAndForWatchingEverything) {
   }
 }
 
+TEST_F(TokenTest, APrefixHoldsForSearchAndForSimilarGoals) {
+  const Connection ours = As(kOurs);
+  ASSERT_THAT(ours.Add("ours/s", "Rotated the secret"), Succeeds());
+  ours.Call("UpdateInvestigation", {{"session", "ours/s"}, {"goal", "Logins fail at night"}, {"cause_id", "b1"}});
+  const Json search = {{"query", "secret"}, {"all_sessions", true}};
+  EXPECT_EQ(ours.Call("SearchBeliefs", search)["beliefs"][0]["session"], "ours/s");
+  const Json hidden = As(kTheirs).Call("SearchBeliefs", search);
+  EXPECT_EQ(hidden["beliefs"], Json::array());
+  EXPECT_EQ(hidden["total"], 0);
+  const auto similar = [&](const std::string& token, const std::string& session) {
+    return As(token)
+        .Call("UpdateInvestigation", {{"session", session}, {"goal", "Logins fail at night"}})["similar"]
+        .size();
+  };
+  EXPECT_EQ(similar(kOurs, "ours/next"), 1);
+  EXPECT_EQ(similar(kTheirs, "theirs/next"), 0);
+}
+
 TEST_F(TokenTest, TheTokenNamesTheAuthor) {
   EXPECT_EQ(As(kOurs).Add("ours/s", "Signed it", {{"author", "admin"}}).body["belief"]["author"], "us");
+  const Json signed_itself = {{"kind", 1}, {"statement", "Signed it again"}, {"author", "admin"}};
+  EXPECT_EQ(As(kOurs).Call("AddBelief", {{"session", "ours/s"}, {"belief", signed_itself}})["belief"]["author"], "us");
 }
 
 TEST_F(TokenTest, HealthNeedsNoToken) { EXPECT_EQ(As("").Health(), "SERVING"); }

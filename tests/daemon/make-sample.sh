@@ -2,7 +2,7 @@
 # Writes a sample data folder in the format of the given build, beside the answers that the build gave from it. Run it
 # once for each new format, and never again for one that has been released.
 #
-#   tests/daemon/make-sample.sh build/bin tests/daemon/format-1
+#   tests/daemon/make-sample.sh build/bin tests/daemon/format-2
 set -euo pipefail
 
 bin=${1:?the folder that holds forge-server and forge-client}
@@ -58,6 +58,18 @@ tell belief replace payload "The payload starts at byte 32" --kind inference --d
 tell reason report queue measured --reason "they cannot both hold"
 tell reason ignore c3 --reason "they can"
 tell session settings --threshold 0.75
+tell session goal "Why is the footer lost?"
+tell belief add "The writer skips the last flush" --kind hypothesis --id flush
+tell belief add "The reader stops early" --kind hypothesis --id early
+tell belief add "Enlarged the read buffer" --kind action --id enlarge --depends-on early
+tell belief add "The footer comes back" --kind expectation --id back --depends-on enlarge
+tell belief add "It is not even on disk" --kind observation --id disk --refutes back early --confirms flush
+tell belief add "Shrank the read buffer again" --kind action --id undo --reverts enlarge
+tell belief settle early --reopen
+tell belief settle early --refuted-by disk
+tell belief add "One run" --kind observation --id run --sample --claim 'mask = 0xFFFFFFFFFFFFFFFF'
+tell session settings --noise 0.2
+tell session conclude --cause flush --remaining "flush on close"
 tell belief add "The trailer is short" --kind observation --id trailer --claim 'trailer.size = 4'
 
 mkdir -p "$sample"
@@ -65,6 +77,7 @@ ask session list >"$sample/sessions.json"
 ask belief list >"$sample/beliefs.json"
 ask reason contradictions --all >"$sample/contradictions.json"
 ask session history >"$sample/events.json"
+"$bin/forge-client" session export >"$sample/export.jsonl"
 stop
 rm -rf "$sample/data" "$work/data/LOCK" "$work/data/db/LOCK"
 cp -r "$work/data" "$sample/data"

@@ -2,6 +2,7 @@
 
 #include <sys/resource.h>
 
+#include "absl/strings/escaping.h"
 #include "tests/daemon/checks.h"
 #include "tests/faults/damage.h"
 
@@ -118,9 +119,12 @@ void ExpectSame(const Json& now, const Json& then, const std::vector<std::string
   }
 }
 
-// The sample was written by the first release, with make-sample.sh. Never remake it to get this test to pass.
-TEST(FormatTest, TheSampleOfFormat1StillOpens) {
-  const fs::path sample = FORGE_SOURCE_DIR "/tests/daemon/format-1";
+// Each sample was written by the first release of its format, with make-sample.sh. Never remake one to get this to
+// pass.
+class FormatTest : public ::testing::TestWithParam<std::string> {};
+
+TEST_P(FormatTest, ItsSampleStillOpensAndTakesAllThatIsNew) {
+  const fs::path sample = FORGE_SOURCE_DIR "/tests/daemon/format-" + GetParam();
   Daemon daemon({.start = false});
   fs::copy(sample / "data", daemon.data_dir(), fs::copy_options::recursive);
   daemon.Start();
@@ -128,10 +132,13 @@ TEST(FormatTest, TheSampleOfFormat1StillOpens) {
   const auto saved = [&](const std::string& list) { return Json::parse(ReadFile(sample / (list + ".json")))[list]; };
 
   ExpectSame(client.ListAll("ListSessions", Json::object(), "sessions"), saved("sessions"),
-             {"name", "uid", "revision"});
+             {"name", "uid", "revision", "goal", "state", "conclusion"});
   ExpectSame(client.ListAll("ListBeliefs", {{"session", "sample"}}, "beliefs"), saved("beliefs"),
-             {"id", "statement", "kind", "confidence", "depth", "state", "source", "claims", "depends_on", "read_only",
-              "affects", "author", "time", "revision", "retraction", "collapsed_by", "outdated_by", "confirmed_by"});
+             {"id",           "statement",   "kind",         "confidence", "depth",
+              "state",        "source",      "claims",       "depends_on", "read_only",
+              "affects",      "author",      "time",         "revision",   "retraction",
+              "collapsed_by", "outdated_by", "confirmed_by", "standing",   "evidence_against",
+              "evidence_for", "outcome",     "reverted_by",  "role",       "sample"});
   ExpectSame(
       client.ListAll("ListContradictions", {{"session", "sample"}, {"include_closed", true}}, "contradictions"),
       saved("contradictions"),
@@ -146,7 +153,30 @@ TEST(FormatTest, TheSampleOfFormat1StillOpens) {
       "session": "sample", "options": {"author": "agent-1", "request_id": "first"},
       "belief": {"id": "normalize", "kind": 4, "statement": "Applied normalize_weights() to all layers"}})"_json);
   EXPECT_EQ(retry["revision"], "1");
+
+  // An older build must refuse the folder from now on.
+  EXPECT_THAT(ReadFile(daemon.data_dir() / "FORMAT"), ::testing::HasSubstr("2"));
+  client.Call("UpdateBelief", {{"session", "sample"}, {"belief_id", "queue"}, {"refuted_by", {"trailer"}}});
+  daemon.Stop();
+  daemon.Start();
+  const Connection later(daemon.address());
+  EXPECT_EQ(later.Call("GetBelief", {{"session", "sample"}, {"belief_id", "queue"}})["belief"]["standing"],
+            "STANDING_REFUTED");
+  EXPECT_EQ(later.Call("SearchBeliefs", {{"query", "Warteschlange"}, {"all_sessions", true}})["beliefs"][0]["id"],
+            "queue");
 }
+
+TEST_P(FormatTest, ItsExportStillImports) {
+  const fs::path sample = FORGE_SOURCE_DIR "/tests/daemon/format-" + GetParam();
+  Daemon daemon;
+  const Connection client(daemon.address());
+  client.Call("ImportSession", {{"session", "copy"}, {"data", absl::Base64Escape(ReadFile(sample / "export.jsonl"))}});
+  ExpectSame(client.ListAll("ListBeliefs", {{"session", "copy"}}, "beliefs"),
+             Json::parse(ReadFile(sample / "beliefs.json"))["beliefs"],
+             {"id", "statement", "confidence", "state", "standing", "author", "time"});
+}
+
+INSTANTIATE_TEST_SUITE_P(Formats, FormatTest, ::testing::Values("1", "2"));
 
 }  // namespace
 }  // namespace forge::testing

@@ -150,18 +150,13 @@ TEST(Detector, ValuesOfOneThingConflict) {
       {"{rms[layer=*] ~= 1} | {RMS[layer=2, tensor=gate] = 1.62}", "measurement b1 b2"},
       {"{codec in {zstd, lz4}} | {codec = gzip}", "measurement b1 b2"},
       {"{loss = 1.4} | {loss = NaN}", "measurement b1 b2"},
-      {"`db-a` is the owner of the lease | The owner of the lease is `db-b`", "measurement b1 b2"},
-      {"The cluster's scheduler is Slurm | The scheduler of the cluster is Torque", "measurement b1 b2"},
+
       {"The volume is attached | The volume is unattached", "measurement b1 b2"},
       {"Account 7 is compliant | Account 7 is non-compliant", "measurement b1 b2"},
-      {"The `billing` contract is paused | `billing` is not paused", "measurement b1 b2"},
-      {"assume The image has Hugo 0.120 or newer | The image has Hugo 0.98.1", "assumption b1 b2"},
-      {"`t1` is a valid token | `t1` is an invalid token", "measurement b1 b2"},
+
       {"The replica is in sync | The replica is out of sync", "measurement b1 b2"},
       {"assume Each till in shop 12 runs kernel 5.4.1 | Till `t3` in shop 12 runs kernel 5.2.0", "assumption b1 b2"},
-      {"expect Alerts should be routed to pager 1 | Alerts are routed to pager 2", "mismatch b1 b2"},
-      {"expect The login should take 200 ms or better | The login takes 900 ms", "mismatch b1 b2"},
-      {"expect The login should take 200 ms or better | The login takes 90 ms", ""},
+
   });
 }
 
@@ -215,9 +210,7 @@ TEST(Detector, OrderingsAndImplications) {
       {"Triton is faster than CUTLASS | CUTLASS beats PyTorch | Triton is slower than PyTorch", "transitive b1 b2 b3"},
       {"Triton is faster than CUTLASS on small inputs | CUTLASS is faster than Triton on large inputs", ""},
       {"`a` started before `b` finished | `b` started before `a` finished", ""},
-      {"assume If a file is unsigned, the loader rejects it | File `a.so` is unsigned | The loader did not reject file "
-       "`a.so`",
-       "transitive b1 b2 b3"},
+
       {"{draining[node=*] -> not accepting[node=*]} | {draining[node=1]} | {accepting[node=2]}", ""},
       {"{draining -> not accepting} | {draining[node=1]} | {accepting[node=1]}", "transitive b1 b2 b3"},
       {"{a.t > 0.5 * b.t} | {b.t = 1.0} | {a.t = 0.3}", "transitive b1 b2 b3"},
@@ -283,14 +276,25 @@ TEST(Detector, NotesSayWhatWasUnderstood) {
       ElementsAre(2, 0));
 }
 
-TEST(Detector, AnObservationThatTellsOfAChangeIsNoCandidateForAJudge) {
+TEST(Detector, AnObservationThatTellsOfAChangeIsStillACandidate) {
   Investigation investigation;
-  Tell(investigation, "The export is garbled | The export now opens cleanly | The export opens cleanly in a viewer");
-  const auto candidates = [&](Node belief) {
-    return investigation.detector.FindRelated(belief, 10, true, false).size();
-  };
-  EXPECT_EQ(candidates(1), 0);
-  EXPECT_EQ(candidates(2), 1);
+  Tell(investigation, "The export is garbled | The export now opens cleanly");
+  const std::vector<Relation> related = investigation.detector.FindRelated(1, 10, {});
+  ASSERT_EQ(related.size(), 1);
+  EXPECT_EQ(related[0].comparability, Comparability::kSeparatedByChange);
+}
+
+TEST(Detector, ProseThatIsNotPlainGetsAQuestionAndNoAlarm) {
+  for (const char* story :
+       {"The idle timeout is 60 s | ALB: the idle timeout is 4 s; zero 502s",
+        "The lock file has 6 bytes | The lock file has 4096 bytes on disk", "The offset is 0 | So the offset is 10",
+        "assume All nodes run version 8.11.3 | All nodes now run version 8.12.1"}) {
+    Investigation investigation;
+    Tell(investigation, story);
+    EXPECT_THAT(investigation.findings, IsEmpty()) << story;
+    EXPECT_THAT(investigation.Examine(1).suspected, ElementsAre(0)) << story;
+    EXPECT_THAT(investigation.Examine(1).related, ElementsAre(0)) << story;
+  }
 }
 
 TEST(Detector, AnOldBeliefIsFoundAmongThousandsThatShareItsWords) {

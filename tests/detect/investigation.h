@@ -25,8 +25,8 @@ struct Said {
 
 class Investigation : public Dossier {
  public:
-  // Records the belief, whose id is b1, b2, ..., and examines it.
-  Examination Add(const Said& said) {
+  // Records the belief, whose id is b1, b2, ...
+  Node Admit(const Said& said) {
     using enum graph::Kind;
     const claims::Mood mood = said.kind == kAction        ? claims::Mood::kAction
                               : said.kind == kExpectation ? claims::Mood::kExpectation
@@ -41,7 +41,12 @@ class Investigation : public Dossier {
     statements_.push_back(said.statement);
     const std::string packed = Pack(reading);
     detector.Admit(node, std::move(reading), packed, said.observed_before);
-    Examination examination = Examine(node);
+    return node;
+  }
+
+  // Records the belief, and examines it.
+  Examination Add(const Said& said) {
+    Examination examination = Examine(Admit(said));
     findings.insert(findings.end(), examination.findings.begin(), examination.findings.end());
     return examination;
   }
@@ -53,6 +58,8 @@ class Investigation : public Dossier {
 
   std::string_view id(Node belief) const override { return ids_[belief]; }
   std::string_view statement(Node belief) const override { return statements_[belief]; }
+  std::string_view author(Node) const override { return ""; }
+  bool sample(Node) const override { return false; }
   std::string_view instrument(Node) const override { return ""; }
   std::string_view citation(Node) const override { return ""; }
   uint32_t confirmations(Node) const override { return 0; }

@@ -116,15 +116,16 @@ TEST_F(Queries, BadRequestsNameTheFieldAtFault) {
   }
 }
 
-TEST_F(Queries, SearchMatchesEveryWordInAnyOrderCaseOrInflection) {
+TEST_F(Queries, SearchRanksByTheWordsSharedInAnyOrderCaseOrInflection) {
   AddAll({"a observation: The worker dropped two connections", "b observation: The proxy keeps its connection",
           "c inference: Connection pooling makes the proxy drop requests"});
   const auto search = [&](const std::string& query) {
     return Listed(AllPages(&Engine::SearchBeliefs, "page_size: 1 query: '" + query + "'").beliefs());
   };
   EXPECT_EQ(search("CONNECTIONS"), "c b a");
-  EXPECT_EQ(search("connection dropping"), "c a");
-  EXPECT_EQ(search("proxy worker"), "");
+  EXPECT_EQ(search("connection dropping"), "c a b");
+  EXPECT_EQ(search("proxy worker"), "a c b");
+  EXPECT_EQ(search("kernel"), "");
 }
 
 TEST_F(Queries, NamesComeAlphabeticallyWithTheLatestLiveClaim) {

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "absl/strings/str_replace.h"
 #include "google/protobuf/text_format.h"
 #include "server/claims/vocabulary.h"
 #include "server/session/engine.h"
@@ -111,6 +112,7 @@ class EngineTest : public ::testing::Test {
     const std::string named = "session: '" + session + "' ";
     v1::GetSessionStatusResponse status = Do(&Engine::GetSessionStatus, named);
     status.clear_session();
+    status.set_briefing(absl::StrReplaceAll(status.briefing(), {{"Session " + session, "Session"}}));
     return status.DebugString() + Do(&Engine::ListBeliefs, named + "page_size: 1000").DebugString() +
            Do(&Engine::ListContradictions, named + "page_size: 1000 include_closed: true").DebugString() +
            Do(&Engine::ListCheckpoints, named).DebugString();

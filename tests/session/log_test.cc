@@ -279,7 +279,7 @@ TEST_F(LogTest, WatchersAreLimited) {
 TEST_F(LogTest, HistoryPagesThroughTheMiddleOfACommit) {
   Investigate();
   const auto whole = Do(&Engine::ListHistory);
-  ASSERT_EQ(whole.events_size(), 10);
+  ASSERT_EQ(whole.events_size(), 11);
   std::string token;
   for (const v1::Event& event : whole.events()) {
     const auto page = Do(&Engine::ListHistory, "page_size: 1 page_token: '" + token + "'");
@@ -339,7 +339,7 @@ TEST_F(LogTest, ABadExportIsRefusedByLineAndLeavesNothing) {
   EXPECT_THAT(Import(file.substr(0, file.size() - 9)), refused("line 8"));
   EXPECT_THAT(Import(file.substr(0, file.rfind('\n', file.size() - 2))), refused("after 6 of 7"));
   EXPECT_THAT(Import(file + file.substr(file.find('\n'))), refused("only 7"));
-  EXPECT_THAT(altered("\"forge_export\":1", "\"forge_export\":2"), refused("newer Forge"));
+  EXPECT_THAT(altered("\"forge_export\":2", "\"forge_export\":3"), refused("newer Forge"));
   EXPECT_THAT(altered("\"strength\":0.3", "\"strength\":\"NaN\""), refused("line 4"));
   EXPECT_THAT(altered("\"id\":\"b1\"", "\"id\":\"b9\""), refused("unknown belief \"b1\""));
   EXPECT_THAT(altered("\"c1\"", "\"c7\""), refused("out of turn"));

@@ -142,9 +142,11 @@ class Recording(SessionBase):
         return self._write(request, v1.RetractBeliefResponse, options).then(_belief_result)
 
     @operation
-    def restore(self, belief: Ref, reason: str = "", **options: Unpack[WriteOptions]) -> Call[BeliefResult]:
-        """Undoes a retraction."""
-        request = v1.RestoreBeliefRequest(belief_id=id_of(belief), reason=reason)
+    def restore(
+        self, belief: Ref, reason: str = "", *, withdraw_successor: bool = False, **options: Unpack[WriteOptions]
+    ) -> Call[BeliefResult]:
+        """Undoes a retraction, and with `withdraw_successor` the whole of a replacement."""
+        request = v1.RestoreBeliefRequest(belief_id=id_of(belief), reason=reason, withdraw_successor=withdraw_successor)
         return self._write(request, v1.RestoreBeliefResponse, options).then(_belief_result)
 
     @operation

@@ -56,7 +56,7 @@ class Belief(BaseModel):
 
     kind: Kind
     statement: str
-    id: str = Field("", description="Optional, for use in this call.")
+    id: str = Field("", description="Optional name to refer to it by.")
     depends_on: Texts = Field([], description="Ids of premises.")
     refutes: Texts = Field([], description="Ids of all the beliefs that this disproves.")
     confirms: Texts = Field([], description="Ids of those that it bears out.")

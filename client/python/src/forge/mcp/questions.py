@@ -16,8 +16,8 @@ _TOKEN = re.compile(rb" [A-Za-z][a-z]{0,5}|[a-z]{1,4}| ?[A-Z]{1,2}| ?[0-9]{1,2}|
 def ask(reply: Reply, result: Result) -> None:
     if not result.related:
         return
-    # The belief is recorded by now, so the fields that the daemon names are those of another tool.
-    reply.question = f"{result.question} Use settle."
+    # The belief is recorded by now, so the answer goes to another tool.
+    reply.question = f"{result.question[:-1]} with settle."
     reply.related = [Related(id=each.id, statement=each.statement) for each in result.related]
     while len(reply.related) > 1 and _cost(reply) > _MOST_TOKENS:
         longest = max(reply.related, key=lambda each: _tokens(each.statement))

@@ -56,7 +56,7 @@ class Tools:
                 return views.written(tuned, f"Noise is {noise:g}.")
         if cause:
             result = await session.conclude(cause, fix=fix, remaining=remaining, goal=text)
-            reply = views.written(result, f"Solved: the cause is {cause}" + (f", and the fix {fix}." if fix else "."))
+            reply = views.written(result, "The goal is solved. status shows the cause, the fix and what remains.")
             await self._list_unsettled(reply, cause)
         else:
             result = await session.set_goal(text)
@@ -139,11 +139,7 @@ class Tools:
 
     async def restore(self, id: str, reason: str) -> Reply:
         """Undo a retract, or a revise (give the old id). Dependents recover."""
-        old = await self._session.belief(id)
-        summary = f"Restored {id}."
-        if old.retraction.replaced_by:
-            summary = f"Restored {id} in place of {await revisions.withdraw_successor(self._session, old, reason)}."
-        return views.written(await self._session.restore(id, reason), summary, id)
+        return views.written(await self._session.restore(id, reason, withdraw_successor=True), f"Restored {id}.", id)
 
     async def resolve(self, id: str, reason: str, retract: str = "", status: Status = "resolved") -> Reply:
         """Close a contradiction (c1); retract is the id of the belief at fault. Or set status: ignored for a false
@@ -164,8 +160,8 @@ class Tools:
         return views.written(result, f"{result.id} is {name_of(result.contradiction, 'status')}.")
 
     async def status(self, max_tokens: Count = 0, report: bool = False) -> Reply:
-        """Briefing: the goal, what is ruled out, tried and open, and the next step. Call it first, and after losing
-        context. report gives a Markdown post-mortem."""
+        """Briefing: the goal, what is ruled out, tried and open, and the next step. Call it on joining an
+        investigation, and after losing context. report gives a Markdown post-mortem."""
         request = v1.GetSessionStatusRequest(
             session=self._session.name, author=self._session.author, max_tokens=max_tokens, report=report
         )

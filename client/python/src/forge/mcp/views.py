@@ -64,11 +64,10 @@ def standing(message: v1.Belief) -> list[str]:
 
 def recorded(message: v1.Belief, analysis: v1.Analysis, *, brief: bool = False) -> Belief:
     """A belief that the model has only just written, and need not read again in full."""
-    # A note that only repeats a claim comes last, and is left out if the model wrote its own claims.
-    echoes = {f"{verb} {claim.text}" for claim in analysis.claims for verb in ("claims", "read as")}
-    notes = [note for note in analysis.notes if note not in echoes and note not in analysis.hints]
-    if not brief and not message.claims:
-        notes += (note for note in analysis.notes if note in echoes)
+    # How prose was read, and a claim that is only repeated, ask nothing of the model.
+    echoes = {f"claims {claim.text}" for claim in analysis.claims}
+    idle = ("read as ", "no claim read", "taken as a change")
+    notes = [note for note in analysis.notes if note not in {*echoes, *analysis.hints} and not note.startswith(idle)]
     if message.kind == v1.BELIEF_KIND_EXPECTATION and not message.depends_on:
         notes.insert(0, "rests on no action; use link, or a surprise will be blamed on the measurement")
     hints = first(analysis.hints, len(analysis.hints))

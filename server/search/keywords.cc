@@ -1,4 +1,4 @@
-#include "server/claims/keywords.h"
+#include "server/search/keywords.h"
 
 #include <unicode/uchar.h>
 #include <unicode/utf8.h>
@@ -8,8 +8,16 @@
 
 #include "server/claims/text.h"
 
-namespace forge::claims {
+namespace forge::search {
 namespace {
+
+using claims::Entry;
+using claims::Fold;
+using claims::IsDigit;
+using claims::IsLetter;
+using claims::IsUpper;
+using claims::StableHash;
+using claims::WordClass;
 
 constexpr size_t kBeginningBytes = 4;
 
@@ -34,7 +42,7 @@ Sort SortOf(UChar32 point) {
 
 class Collector {
  public:
-  Collector(std::string_view text, const Vocabulary& vocabulary) : text_(text), vocabulary_(vocabulary) {}
+  Collector(std::string_view text, const claims::Vocabulary& vocabulary) : text_(text), vocabulary_(vocabulary) {}
 
   Keywords Run() && {
     for (size_t at = 0; at < text_.size();) {
@@ -103,12 +111,18 @@ class Collector {
       return text_.find('t', end) + 1;
     }
     const std::string word = Fold(text_.substr(begin, end - begin));
-    if (const Entry* spelt = vocabulary_.FindSpelt(word); spelt != nullptr && (spelt->classes & kGrammar) != 0) {
+    // "times out" is "timeout" too.
+    const Entry* phrase =
+        vocabulary_.Continues(last_stem_) ? vocabulary_.FindStemmed(last_stem_ + ' ' + word) : nullptr;
+    if (phrase != nullptr && !phrase->canonical.empty()) found_.words.push_back(StableHash(phrase->canonical));
+    last_stem_.clear();
+    if (const Entry* spelt = vocabulary_.FindSpelt(word);
+        spelt != nullptr && (spelt->classes & claims::kGrammar) != 0) {
       found_.negative ^= (spelt->classes & Mask(WordClass::kNegation, WordClass::kNone)) != 0;
       return end;
     }
     if (word.size() == 1 && !IsUpper(text_[begin])) return end;
-    const std::string stem = vocabulary_.Stem(word);
+    const std::string& stem = last_stem_ = vocabulary_.Stem(word);
     const Entry* entry = vocabulary_.FindStemmed(stem);
     const bool has_synonym = entry != nullptr && !entry->canonical.empty();
     found_.words.push_back(StableHash(has_synonym ? entry->canonical : stem));
@@ -120,12 +134,15 @@ class Collector {
   std::string Stem(std::string_view word) const { return vocabulary_.Stem(Fold(word)); }
 
   std::string_view text_;
-  const Vocabulary& vocabulary_;
+  const claims::Vocabulary& vocabulary_;
   Keywords found_;
+  std::string last_stem_;
 };
 
 }  // namespace
 
-Keywords KeywordsOf(std::string_view text, const Vocabulary& vocabulary) { return Collector(text, vocabulary).Run(); }
+Keywords KeywordsOf(std::string_view text, const claims::Vocabulary& vocabulary) {
+  return Collector(text, vocabulary).Run();
+}
 
-}  // namespace forge::claims
+}  // namespace forge::search

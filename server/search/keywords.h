@@ -10,7 +10,7 @@
 
 #include "server/claims/vocabulary.h"
 
-namespace forge::claims {
+namespace forge::search {
 
 using Keyword = uint64_t;  // A hash.
 
@@ -27,6 +27,6 @@ struct Keywords {
 };
 
 // In time linear in the text, which must be valid UTF-8.
-Keywords KeywordsOf(std::string_view text, const Vocabulary& vocabulary);
+Keywords KeywordsOf(std::string_view text, const claims::Vocabulary& vocabulary);
 
-}  // namespace forge::claims
+}  // namespace forge::search
