@@ -203,17 +203,28 @@ std::vector<Draft> Measurement(Clause clause, const Figure& figure) {
   return drafts;
 }
 
+// Some values are known by their looks: a hash, or one of a numbered series such as us-east-2a or EPSG:3857.
+std::string FamilyByShape(std::string_view text) {
+  const size_t digit = text.find_first_of("0123456789");
+  if (digit == std::string_view::npos) return "";
+  if (text.size() >= 6 && text.find_first_not_of("0123456789abcdefx") == std::string_view::npos) return "hash";
+  return digit >= 4 && (text[digit - 1] == '-' || text[digit - 1] == ':') ? std::string(text.substr(0, digit)) : "";
+}
+
 // The name that "the default is `y`" gives as a value. Two names around "is" may as well be a thing and its type.
 const Word* AssignedName(const Clause& clause) {
   const auto attribute = [](const Word& word) { return word.Is(kAttribute, kExactAttribute); };
   for (const Piece& piece : clause.pieces) {
     const Word& name = *piece.word;
     const bool simple = name.kind == Word::Kind::kName && name.text.find_first_of(" ([{'") == std::string::npos;
-    if (!simple || clause.verb == nullptr || &name < clause.verb || &name > &clause.words.back() || !IsLight(clause))
-      continue;
+    if (!simple || clause.verb == nullptr || &name < clause.verb || &name > &clause.words.back()) continue;
     const Word& before = clause.Before(name);
+    if (before.text == "of" && attribute(clause.Before(before)) && !clause.verb->Is(kOutcome)) return &name;
+    if (!IsLight(clause)) continue;
+    const bool stated = piece.slot == Slot::kObject || before.text == "to" || before.text == "as";
     const bool equated = before.Is(kCopula, kFiller) || before.text == "as";
-    if ((before.text == "to" && clause.verb->Is(kSettingVerb)) || (piece.slot == Slot::kObject && attribute(before)) ||
+    if ((stated && (attribute(before) || !FamilyByShape(name.text).empty())) ||
+        (before.text == "to" && clause.verb->Is(kSettingVerb)) ||
         (equated && std::any_of(clause.words.data(), &before, attribute)))
       return &name;
   }
@@ -255,7 +266,8 @@ std::vector<Draft> Choices(const Clause& clause) {
     families.push_back(family);
     add(*piece.word, family);
   }
-  if (const Word* name = clause.alternatives || !drafts.empty() ? nullptr : AssignedName(clause)) add(*name, "");
+  if (const Word* name = clause.alternatives || !drafts.empty() ? nullptr : AssignedName(clause))
+    add(*name, FamilyByShape(name->text));
   return drafts;
 }
 

@@ -198,7 +198,7 @@ struct Implication {
 enum class Rule : uint8_t {
   kWritten,
   kQuantity,
-  kRange,  // Only in format 1, as is kCondition.
+  kRange,  // Only in format 1.
   kExclusiveValue,
   kAssertion,
   kExistence,  // "3 tests failed" says that some did.

@@ -145,6 +145,15 @@ std::optional<size_t> FindVerb(Words words) {
     }
     return at;
   }
+  // A plural subject may be far from its verb, and a verb that the vocabulary lacks still shows by its ending.
+  for (size_t at = 1; at + 1 < words.size(); ++at) {
+    const Word& word = words[at];
+    const bool follows_noun = words[at - 1].content() && !words[at - 1].possessive && !Counted(words, at);
+    if (word.kind != Word::Kind::kPlain || !word.content() || !follows_noun || word.Is(kSort, kNumbered, kAttribute))
+      continue;
+    if (word.ending == Ending::kNone ? word.verbal() : word.ending != Ending::kIng && !words[at + 1].IsMark(":"))
+      return at;
+  }
   return std::nullopt;
 }
 

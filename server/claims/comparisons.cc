@@ -27,8 +27,11 @@ void Share(Clause& left, Clause& right) {
     if (piece.slot == Slot::kSetting && bare) piece.slot = Slot::kSubject;
     if (piece.slot == Slot::kSetting) left.pieces.push_back(piece);
   }
-  std::ranges::copy_if(first.pieces, std::back_inserter(right.pieces),
-                       [&](const Piece& piece) { return piece.fronted || (bare && piece.slot == Slot::kSubject); });
+  std::ranges::copy_if(first.pieces, std::back_inserter(right.pieces), [&](const Piece& piece) {
+    const bool owned =
+        right.words.back().possessive && piece.slot == Slot::kSubject && !piece.word->possessive;  // "than the modal's"
+    return piece.fronted || owned || (bare && piece.slot == Slot::kSubject);
+  });
   const auto complete = [](const Clause& from, Clause& to) {
     for (const Qualifier& qualifier : from.scope) {
       const bool context = qualifier.pins || std::ranges::count(from.setting_keys, qualifier.key) > 0;

@@ -48,10 +48,29 @@ bool IsCode(const Word& word) {
          word.text != "->";
 }
 
-// What holds only under a condition says nothing of how things are.
-bool IsConditional(Words sentence) {
-  return std::ranges::any_of(
-      sentence, [](const Word& word) { return word.Is(kCondition) || (word.Is(kConsequence) && !word.Is(kSequel)); });
+// The main claim of each clause, or nothing if one has none.
+std::vector<Atom> AtomsOf(Words words) {
+  std::vector<Atom> atoms;
+  for (const Words clause : Clauses(words)) {
+    Clause parsed = Parse(clause);
+    parsed.pronoun = false;  // In a rule, "it" is whatever the rule is applied to.
+    const std::vector<Draft> drafts = Assertions(std::move(parsed));
+    if (drafts.empty() || !drafts[0].claim.prominent()) return {};
+    atoms.push_back(*drafts[0].claim.atom());
+  }
+  return atoms;
+}
+
+// "If A, B" or "B when A", where the condition starts at `marker`. It says nothing of how things are.
+std::vector<Draft> ReadRule(Words sentence, Words::iterator marker) {
+  const auto comma = marker != sentence.begin()
+                         ? sentence.end()
+                         : std::find_if(marker, sentence.end(), [](const Word& word) { return word.IsMark(","); });
+  Implication rule{AtomsOf({marker + 1, comma}), AtomsOf(comma == sentence.end() ? Words(sentence.begin(), marker)
+                                                                                 : Words(comma + 1, sentence.end()))};
+  if (marker != sentence.begin() && marker[-1].text == "only") std::swap(rule.conditions, rule.consequences);
+  if (rule.conditions.empty() || rule.consequences.empty() || marker->Is(kConsequence, kExcept)) return {};
+  return {{{.body = std::move(rule), .rule = Rule::kCondition}}};
 }
 
 Cues CuesOf(Words words) {
@@ -83,8 +102,15 @@ class Reader {
       guessed = Hedged(sentence);
       if (guessed || explains_a_guess || sentence.back().IsMark("?")) continue;
       asserted = true;
-      if (std::ranges::none_of(sentence, IsCode) && (mood_ == Mood::kAction || !IsConditional(sentence)))
+      if (std::ranges::any_of(sentence, IsCode)) continue;
+      const auto marker = std::ranges::find_if(
+          sentence, [](const Word& word) { return word.Is(kCondition, kConsequence) && !word.Is(kSequel); });
+      if (marker == sentence.end() || mood_ == Mood::kAction) {
         ReadClauses(sentence);
+      } else {
+        ++clauses_read_;
+        Keep(ReadRule(sentence, marker), sentence);
+      }
     }
     reading_.noncommittal = !asserted;
   }

@@ -74,11 +74,16 @@ Agreement CompareAmounts(const Amount& first, const Amount& second, double timin
 
 Agreement CompareChoices(const Choice& first, const Choice& second) {
   if (first.family != second.family || (first.excluded && second.excluded)) return Agreement::kIncomparable;
+  // A hash may be cut short.
+  const auto among = [&](const std::string& text, const Choice& choice) {
+    return std::ranges::any_of(choice.options, [&](const std::string& option) {
+      return option == text || (first.family == "hash" && (option.starts_with(text) || text.starts_with(option)));
+    });
+  };
   const Choice& held = first.excluded ? second : first;
   const Choice& other = first.excluded ? first : second;
-  const bool possible = std::ranges::any_of(held.options, [&](const std::string& text) {
-    return (std::ranges::count(other.options, text) > 0) != other.excluded;
-  });
+  const bool possible =
+      std::ranges::any_of(held.options, [&](const std::string& text) { return among(text, other) != other.excluded; });
   return possible ? Agreement::kAgree : Agreement::kConflict;
 }
 

@@ -49,6 +49,7 @@ class Casebook {
   std::vector<std::pair<Node, int>> Ancestors(Node belief) const;
   // Valid until the next call.
   const search::Keywords& keywords(Node belief) const;
+  const claims::Vocabulary& vocabulary() const { return vocabulary_; }
   // Call it when the belief is withdrawn, since another will get its number.
   void ForgetKeywords(Node belief);
 

@@ -116,6 +116,11 @@ void AddSentences(const Casebook& book, Node belief, std::span<const Encounter> 
   for (const auto& [observation, action, doubtful] : examination.outdated) {
     // Of many earlier values, the first few say it all.
     if (notes.size() > examination.claims.size() + kMostOutdated) break;
+    const auto told = [&, earlier = observation](const Encounter& encounter) {
+      const Node witness = encounter.earlier.belief;
+      return encounter.agreement == claims::Agreement::kAgree && witness > earlier && !book.general(witness);
+    };
+    if (std::ranges::any_of(encounters, told)) continue;
     const std::string_view author = book.dossier.author(action);
     hint(!doubtful
              ? fmt::format("differs from {}, which is outdated by {}", book.dossier.id(observation),
@@ -187,10 +192,16 @@ void AddNotes(const Casebook& book, Node belief, std::span<const Node> neighbour
     if (claim.prominent()) examination.claims.push_back(NoteOn(book, {belief, &claim}, neighbours, encounters));
   }
   std::vector<Node> suspected = examination.suspected;
-  for (const Outdating& outdating : examination.outdated) {
+  for (Outdating& outdating : examination.outdated) {
+    // A value that was expected needs no other explanation.
+    outdating.doubtful = outdating.doubtful && examination.met.empty() && book.graph.targets(belief).empty();
     if (outdating.doubtful) suspected.push_back(outdating.observation);
   }
   if (book.graph.stands(belief)) examination.related = Questions(book, belief, neighbours, suspected);
+  // An alarm says more than a question would.
+  for (const Finding& finding : examination.findings) {
+    std::erase_if(examination.related, [&](Node other) { return std::ranges::binary_search(finding.beliefs, other); });
+  }
   AddSentences(book, belief, encounters, examination);
 }
 

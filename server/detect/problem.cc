@@ -44,6 +44,25 @@ std::optional<int> Distance(const Topic& one, const Topic& other) {
   return a.core() + b.core();
 }
 
+// Rules speak of things in general. So the name of what a fact is about counts as its scope, in which they apply.
+Topic AsCase(Topic topic, const std::vector<const Topic*>& literals) {
+  const auto name = std::ranges::find_if(topic.terms, [&](const claims::Term& term) {
+    return term.sort == claims::Term::Sort::kName && term.slot <= claims::Term::Slot::kObject &&
+           std::ranges::none_of(literals, [&](const Topic* literal) {
+             return std::ranges::count(literal->terms, term.word, &claims::Term::word) > 0;
+           });
+  });
+  if (name != topic.terms.end()) {
+    topic.scope = {{"it", name->word}};
+    std::erase_if(topic.terms, [&, phrase = name->phrase](const claims::Term& term) {
+      return term.phrase == phrase && term.sort != claims::Term::Sort::kVague;
+    });
+  }
+  if (topic.scope.size() > 1)
+    std::erase_if(topic.scope, [](const Qualifier& qualifier) { return qualifier.key == "when"; });
+  return topic;
+}
+
 // A `*` takes the scope's value. A rule with no such key holds in any scope, and so takes those of its keys too.
 Topic Instantiate(Topic topic, const Scope& scope, bool any_scope) {
   for (const Qualifier& qualifier : scope) {
@@ -74,12 +93,15 @@ class Formulator {
   Formulator(const Casebook& book, std::span<const Node> group) : book_(book), group_(group) {
     problem_.premises.resize(group.size());
     problem_.claims.resize(group.size());
+    ForEachClaim([&](size_t /*member*/, const Claim& claim) {
+      if (std::holds_alternative<claims::Implication>(claim.body))
+        std::ranges::copy(Topics(claim), std::back_inserter(literals_));
+    });
   }
 
   Problem Formulate() && {
     ForEachClaim([&](size_t member, const Claim& claim) {
-      // Format 1 read rules from prose too, and they proved unreliable.
-      if (claim.atom() != nullptr || claim.rule == claims::Rule::kCondition) return;
+      if (claim.atom() != nullptr) return;
       for (const Scope& scope : Scopes(claim)) AddRelation(member, claim, scope);
     });
     ForEachClaim([&](size_t member, const Claim& claim) {
@@ -106,6 +128,10 @@ class Formulator {
     }
   }
 
+  Topic Subject(const Atom& fact) const {
+    return fact.topic.written || !std::holds_alternative<bool>(fact.value) ? fact.topic : AsCase(fact.topic, literals_);
+  }
+
   // The scopes in which the group knows something of a relation's topics.
   std::vector<Scope> Scopes(const Claim& relation) const {
     std::vector<Scope> scopes = {{}};
@@ -115,7 +141,7 @@ class Formulator {
       ForEachClaim([&](size_t /*member*/, const Claim& fact) {
         if (fact.atom() == nullptr || !MayShareVariable(*topic, fact.atom()->topic) || scopes.size() > kMostInstances)
           return;
-        Scope scope = fact.atom()->topic.scope;
+        Scope scope = Subject(*fact.atom()).scope;
         std::erase_if(scope, [&](const Qualifier& qualifier) {
           const Qualifier* own = topic->Find(qualifier.key);
           return qualifier.every() || (own != nullptr ? !own->every() : !rule);
@@ -139,7 +165,9 @@ class Formulator {
           known.percentile != topic.percentile || !scaled)
         continue;
       if (topic.written && known.name == topic.name && known.scope == topic.scope) return at;
-      const auto distance = topic.written || variable.type != type ? std::nullopt : Distance(known, topic);
+      const bool scoped =
+          type == kAmountType || std::ranges::equal(known.scope, topic.scope, {}, &Qualifier::value, &Qualifier::value);
+      const auto distance = topic.written || variable.type != type || !scoped ? std::nullopt : Distance(known, topic);
       if (distance && *distance <= least)
         std::tie(best, least) =
             std::pair(*distance < least || *distance == 0 ? std::optional(at) : std::nullopt, *distance);
@@ -256,7 +284,7 @@ class Formulator {
     const Atom& atom = *claim.atom();
     if (atom.topic.quantifier == claims::Quantifier::kSome) return;
     const auto* amount = std::get_if<Amount>(&atom.value);
-    const auto read = claim.written() ? kNoVariable : Find(atom.topic, "", atom.value.index()).value_or(kNoVariable);
+    const auto read = claim.written() ? kNoVariable : Find(Subject(atom), "", atom.value.index()).value_or(kNoVariable);
     for (size_t at = 0; at < variables_.size(); ++at) {
       const Topic& topic = variables_[at].topic;
       const std::string& scale = variables_[at].scale;
@@ -294,6 +322,7 @@ class Formulator {
   const Casebook& book_;
   std::span<const Node> group_;
   Problem problem_;
+  std::vector<const Topic*> literals_;  // Of all the implications.
   std::vector<Variable> variables_;
   std::vector<std::string> texts_;
 };
@@ -304,7 +333,8 @@ Problem Formulate(const Casebook& book, std::span<const Node> group) { return Fo
 
 bool MayShareVariable(const Topic& one, const Topic& other) {
   if (one.written != other.written) return false;
-  if (!one.written) return Distance(one, other).has_value();
+  if (!one.written)
+    return Distance(one, other) || Distance(one, AsCase(other, {&one})) || Distance(AsCase(one, {&other}), other);
   return one.name == other.name && std::ranges::all_of(one.scope, [&](const Qualifier& qualifier) {
            const Qualifier* twin = other.Find(qualifier.key);
            return twin == nullptr || twin->every() || qualifier.every() || twin->value == qualifier.value;

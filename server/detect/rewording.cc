@@ -1,29 +1,58 @@
 #include "server/detect/rewording.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "server/claims/words.h"
 #include "server/detect/pairs.h"
 
 namespace forge::detect {
 namespace {
 
-// One statement must be nearly all in the other, which may add about as much again. Two that each have a word of their
-// own are more often rivals than rewordings: "DNS causes the timeout", "TLS causes the timeout".
-constexpr double kContained = 0.75;
-constexpr double kContaining = 0.4;
+using enum claims::WordClass;
+
 constexpr size_t kLeastShared = 2;
 
-size_t CountShared(const std::vector<search::Keyword>& one, const std::vector<search::Keyword>& other) {
-  return std::ranges::count_if(one, [&](search::Keyword word) { return std::ranges::binary_search(other, word); });
+struct Wording {
+  std::vector<std::string> all;      // In order.
+  std::vector<std::string> telling;  // Sorted. Without those that another writer would as soon swap or leave out.
+  bool negative = false;
+};
+
+Wording WordingOf(const Casebook& book, Node belief) {
+  Wording wording;
+  for (const claims::Word& word : claims::LookUp(book.dossier.statement(belief), book.vocabulary())) {
+    wording.all.push_back(word.meaning);
+    wording.negative ^= word.opposite || word.Is(kNegation, kNone);
+    const bool directed = word.spelt->comparative || !word.spelt->family.empty() || !word.stemmed->effects.empty();
+    if (word.quantity) {
+      wording.telling.push_back(fmt::format("{}", word.quantity->amount.low));
+    } else if (directed || (word.content() && !word.Is(kVague, kLightVerb, kSettingVerb))) {
+      wording.telling.push_back(word.meaning);
+    }
+  }
+  std::ranges::sort(wording.telling);
+  wording.telling.erase(std::unique(wording.telling.begin(), wording.telling.end()), wording.telling.end());
+  return wording;
 }
 
-bool AlikeInWords(const search::Keywords& one, const search::Keywords& other) {
-  const size_t numbers = CountShared(one.numbers, other.numbers);
-  if (one.negative != other.negative || numbers < std::min(one.numbers.size(), other.numbers.size())) return false;
-  const size_t shared = CountShared(one.words, other.words) + numbers;
-  const auto [shorter, longer] = std::minmax({one.size(), other.size()});
-  if (shared == longer) return shared > 0;
-  return shared >= kLeastShared && shared >= kContained * shorter && shared >= kContaining * longer;
+bool SameWordsReordered(std::vector<std::string> one, std::vector<std::string> other) {
+  std::ranges::sort(one);
+  std::ranges::sort(other);
+  return one == other;
+}
+
+// One must be all in the other, which may add as much again. Two that each have a word of their own are more often
+// rivals than rewordings: "DNS causes the timeout", "TLS causes the timeout".
+bool AlikeInWords(Wording shorter, Wording longer) {
+  if (shorter.all == longer.all) return shorter.negative == longer.negative;
+  if (shorter.telling.size() > longer.telling.size()) std::swap(shorter, longer);
+  const size_t shared = shorter.telling.size();
+  // "A blocks B" is not "B blocks A".
+  return shorter.negative == longer.negative && shared >= kLeastShared && 2 * shared >= longer.telling.size() &&
+         std::ranges::includes(longer.telling, shorter.telling) &&
+         !SameWordsReordered(std::move(shorter.all), std::move(longer.all));
 }
 
 }  // namespace
@@ -43,8 +72,7 @@ bool Rewords(const Casebook& book, Node earlier, Node later) {
            std::ranges::count(book.readings[later].claims, claim.body, &claims::Claim::body) > 0;
   };
   if (same_claim || std::ranges::any_of(book.readings[earlier].claims, same_relation)) return true;
-  const search::Keywords first = book.keywords(earlier);
-  return AlikeInWords(first, book.keywords(later));
+  return AlikeInWords(WordingOf(book, earlier), WordingOf(book, later));
 }
 
 }  // namespace forge::detect

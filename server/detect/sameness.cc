@@ -230,8 +230,8 @@ bool IsPlain(const Pair& pair, bool by_law) {
   const auto& [general, instance, overlap] = pair;
   const Casebook& book = general.book;
   const bool single_clauses = IsWhole(general) && IsWhole(instance);
-  const bool follows =
-      single_clauses && std::max(general.belief, instance.belief) - std::min(general.belief, instance.belief) <= kNear;
+  const bool near = std::max(general.belief, instance.belief) - std::min(general.belief, instance.belief) <= kNear;
+  const bool follows = single_clauses && near;
   const bool said_in_full = general.own.all() == 0;
   const bool same_words = said_in_full && instance.own.all() == 0;
   const bool truth = std::holds_alternative<bool>(general.value());
@@ -241,8 +241,8 @@ bool IsPlain(const Pair& pair, bool by_law) {
     case Kind::kObservation:
       if (!IsPlainSentence(book, general.belief) || !IsPlainSentence(book, instance.belief)) return false;
       if (SameFrame(general.claim, instance.claim)) return true;
-      return single_clauses &&
-             (same_words || by_law || (truth && Covers(general, instance) && Covers(instance, general)));
+      if (truth) return single_clauses && (same_words || (Covers(general, instance) && Covers(instance, general)));
+      return (by_law && near) || (single_clauses && (by_law || same_words));
     case Kind::kInference:
       return (same_words && !ragged) || (truth && said_in_full && (single_clauses || general.tested));
     case Kind::kAssumption:

@@ -156,7 +156,7 @@ void NameTheOtherPossibility(const Casebook& book, std::span<const Node> members
   const auto action = std::ranges::find_if(members, [&](Node member) { return book.changes.contains(member); });
   if (action == members.end()) return;
   suggestion.text += suggestion.belief == *action
-                         ? " If it did, the idea behind it is wrong."
+                         ? " If it did, the idea behind it is wrong or incomplete."
                          : fmt::format(" Either that is wrong, or {} did not take effect.", book.dossier.id(*action));
 }
 

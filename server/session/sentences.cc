@@ -12,6 +12,15 @@ namespace {
 
 constexpr size_t kEvidenceNamed = 4;
 
+// What bore out an action, or one of its expectations.
+std::optional<Node> PartialSuccess(const State& state, Node action) {
+  if (const std::vector<Node> evidence = EvidenceFor(state, action); !evidence.empty()) return evidence.front();
+  for (const Node expectation : ExpectationsOf(state, action)) {
+    if (const Trial trial = TrialOf(state, expectation); !trial.failed && trial.seen) return trial.seen;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::string_view KindName(graph::Kind kind) {
@@ -60,9 +69,11 @@ std::optional<std::string> Narrator::FateOfTrial(Node belief) const {
   const bool pending = trial.outcome == v1::ATTEMPT_OUTCOME_PENDING;
   std::vector<std::string> verbs;
   if (trial.failed) {
-    verbs.emplace_back("failed");
+    const std::optional<Node> success = attempt ? PartialSuccess(state_, belief) : std::nullopt;
+    verbs.push_back(success ? fmt::format("worked in part, by {}, but failed", Id(*success)) : "failed");
   } else if (trial.seen) {
-    verbs.emplace_back(attempt ? "worked" : "was met");
+    // What is undone after going as expected was an experiment, and may have cured nothing.
+    verbs.emplace_back(!attempt ? "was met" : state_.reverted_by(belief) ? "went as expected" : "worked");
   } else if (pending) {
     verbs.emplace_back("has no result recorded");
   }

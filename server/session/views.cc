@@ -99,6 +99,20 @@ std::vector<Node> DeadEndsRepeated(const State& state, Node belief) {
   return found;
 }
 
+// An action does not collapse with its premises, so nothing else would say that its reason has gone.
+std::optional<Node> RefutedIdeaBehind(const State& state, Node belief) {
+  const graph::Graph& graph = state.graph();
+  if (graph.kind(belief) != graph::Kind::kAction || !state.beliefs()[belief].details().reverts.empty())
+    return std::nullopt;
+  for (const graph::Edge& edge : graph.premises(belief)) {
+    const graph::Kind kind = graph.kind(edge.target);
+    if (kind != graph::Kind::kAction && kind != graph::Kind::kExpectation &&
+        StandingOf(state, edge.target) == v1::STANDING_REFUTED)
+      return edge.target;
+  }
+  return std::nullopt;
+}
+
 void AddHint(const std::string& sentence, v1::Analysis* view) {
   view->add_notes(sentence);
   view->add_hints(sentence);
@@ -297,6 +311,8 @@ void ViewAnalysis(const State& state, Node belief, const detect::Examination& ex
             view);
     ViewTested(state, other, std::move(sentence), view->add_dead_ends());
   }
+  if (const std::optional<Node> idea = RefutedIdeaBehind(state, belief))
+    AddHint("its idea is ruled out: " + Narrator(state, Narrator::Plain(kDeadEndBytes)).Sentence(*idea), view);
   for (const detect::ClaimNote& note : examination.claims) {
     v1::Analysis::Claim* claim = view->add_claims();
     claim->set_text(note.text);

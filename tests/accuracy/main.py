@@ -27,7 +27,7 @@ PAGES = [ROOT / "README.md", ROOT / "docs/accuracy.md"]
 
 # Nothing was fitted or tuned to these.
 UNSEEN_LONG = {"Unseen, half of them terse": "fresh-c", "Unseen, all terse": "terse-b"}
-UNSEEN_SHORT = "short-d"
+UNSEEN_SHORT = ["short-e", "short-f"]
 ALARM_HEADS = ["Conflicts", "Recall", "Precision", "False alarms per 1,000 statements"]
 
 Table = Iterator[Sequence[object]]  # The first row holds the heads.
@@ -77,15 +77,15 @@ def rules() -> Table:
     for label, name in UNSEEN_LONG.items():
         yield [f"Long. {label}", *alarm_cells(measures.alarms(read(name)))]
     yield ["Long. Tuned on", *alarm_cells(measures.alarms(cases_of(LONG)))]
-    yield ["Short. Unseen", *alarm_cells(measures.alarms(read(UNSEEN_SHORT)))]
-    yield ["The same, with written claims", *alarm_cells(measures.alarms(read(UNSEEN_SHORT), claims=True))]
+    yield ["Short. Unseen", *alarm_cells(measures.alarms(cases_of(UNSEEN_SHORT)))]
+    yield ["The same, with written claims", *alarm_cells(measures.alarms(cases_of(UNSEEN_SHORT), claims=True))]
     yield ["Short, in freer prose. Tuned on", *alarm_cells(measures.alarms(cases_of(["short-b", "short-c"])))]
 
 
 def patterns() -> Table:
     yield ["Pattern", "Right, long", "Wrong, long", "Right, short", "Wrong, short"]
     long = measures.alarms(cases_of([*LONG, *UNSEEN_LONG.values()]))
-    short = measures.alarms(read(UNSEEN_SHORT))
+    short = measures.alarms(cases_of(UNSEEN_SHORT))
     for name, pattern in v1.Pattern.items()[1:]:
         label = name.removeprefix("PATTERN_").replace("_", " ").capitalize()
         yield [label, long.right[pattern], long.wrong[pattern], short.right[pattern], short.wrong[pattern]]

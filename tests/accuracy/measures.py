@@ -28,11 +28,15 @@ class Questions:
     in_first_six: int = 0
 
 
+def _edge(id: str, type: Any = "evidential", **details: Any) -> v1.Dependency:
+    return forge.edge(id, type, **details)
+
+
 def _beliefs(case: Case, *, claims: bool = False) -> Iterator[v1.NewBelief]:
     for given in case["beliefs"]:
         details = {name: given[name] for name in ("id", "confidence", "affects", "read_only") if name in given}
         written = given.get("claims", []) if claims else []
-        premises = given.get("depends_on", [])
+        premises = [forge.edge(each) if isinstance(each, str) else _edge(**each) for each in given.get("depends_on", [])]
         belief = forge.belief(given["kind"], given["statement"], because=premises, claims=written, **details)
         belief.author = given.get("author", "")
         yield belief

@@ -154,7 +154,7 @@ TEST(Reader, ShowsWhatItReadInNotation) {
       {"The cache is disabled", {"cache_disabled"}},
       {"The KV cache is kept in half precision", {"kv_cache = \"fp16\""}},
       {"The CDN timeout exceeds the gateway timeout", {"cdn_timeout > gateway_timeout"}},
-      {"If the node is draining, it is not accepting", {}},
+      {"If the node is draining, it is not accepting", {"node_draining -> not accepting"}},
   };
   for (const auto& [statement, claims] : rows) EXPECT_EQ(ReadAs(Read(statement)), claims) << statement;
 }

@@ -205,6 +205,9 @@ TEST(Detector, PartsMustFitTheirWhole) {
 }
 
 TEST(Detector, OrderingsAndImplications) {
+  EXPECT_EQ(Alarms("assume If a file is unsigned, the loader rejects it | File `a.so` is unsigned | The loader did not "
+                   "reject file `a.so`"),
+            "transitive b1 b2 b3");
   ExpectAlarms({
       {"{a.t > b.t} | {b.t > c.t} | {d.t > a.t} | {c.t > a.t}", "transitive b1 b2 b4"},
       {"Triton is faster than CUTLASS | CUTLASS beats PyTorch | Triton is slower than PyTorch", "transitive b1 b2 b3"},

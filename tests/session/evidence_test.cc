@@ -193,6 +193,33 @@ TEST_F(EvidenceTest, AFailedFixThatIsRetriedIsNamedButAnotherValueIsNot) {
   EXPECT_THAT(again.analysis().dead_ends(0).text(), HasSubstr("900 ms"));
 }
 
+TEST_F(EvidenceTest, RivalsThatDifferInOneWordOrInOrderAreNoRewordings) {
+  for (const auto& [first, second] : std::vector<std::pair<std::string, std::string>>{
+           {"The liveness probe uses the wrong port", "The liveness probe uses the wrong path"},
+           {"The cache is dropped before the write commits", "The cache is dropped after the write commits"},
+           {"The import job blocks the billing job", "The billing job blocks the import job"}}) {
+    Observe("No", "refutes: '" + Add("HYPOTHESIS", first).belief().id() + "'");
+    EXPECT_THAT(DeadEnds(Add("HYPOTHESIS", second)), IsEmpty()) << second;
+  }
+}
+
+TEST_F(EvidenceTest, AnActionOnARefutedIdeaIsToldSo) {
+  Add("HYPOTHESIS", "DNS is slow");
+  Observe("dig answers in 2 ms", "refutes: 'b1'");
+  EXPECT_THAT(Add("ACTION", "Added a resolver cache", On("b1")).analysis().hints(),
+              ElementsAre(HasSubstr("refuted by b2")));
+}
+
+TEST_F(EvidenceTest, AnAttemptThatMetSomeOfItsExpectationsSaysSo) {
+  Add("ACTION", "Subtracted the dead slots");
+  Add("EXPECTATION", "The reproduction passes", On("b1"));
+  Add("EXPECTATION", "The fuzzer finds nothing", On("b1"));
+  Observe("Clean", "confirms: 'b2'");
+  Observe("352 seeds break", "refutes: 'b3'");
+  EXPECT_EQ(Get("b1").outcome(), v1::ATTEMPT_OUTCOME_FAILED);
+  EXPECT_THAT(Do(&Engine::GetSessionStatus).briefing(), HasSubstr("worked in part, by b4, but failed"));
+}
+
 TEST_F(EvidenceTest, AQuestionLeadsWithThePendingExpectationAndDropsWhatIsSettled) {
   Add("HYPOTHESIS", "The exporter leaks sockets");
   Add("ASSUMPTION", "Staging mirrors production");

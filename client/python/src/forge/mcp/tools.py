@@ -70,7 +70,7 @@ class Tools:
         2. Test: BEFORE a change, record the action (depends_on its hypothesis), then its expectation, in one call.
         3. Record the observation, with the ids that it refutes or confirms. ALWAYS list in refutes EVERY hypothesis,
         assumption, inference or expectation that it disproves, even by reading code; else they still count as true.
-        4. If the reply asks about earlier beliefs, answer with settle. On HALT, take its next step.
+        4. If the reply asks about earlier beliefs, answer with settle. If it says HALT, first take its next step.
         5. Conclude with goal.
         Optional claims are compared exactly; reuse names so that they meet:
         p99[host=a] < 180 ms | rms[layer=*] ~= 1.0 | dtype = bf16 | not cache.on | load in [0, 4] | a + b = c"""
