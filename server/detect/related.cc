@@ -4,6 +4,7 @@
 #include "server/detect/related.h"
 
 #include <algorithm>
+#include <bitset>
 #include <cmath>
 #include <optional>
 #include <tuple>
@@ -22,41 +23,36 @@ constexpr double kWorthAsking = 0.01;
 // A hypothesis is recorded in order to be settled. The cases that the weights were fitted on have none.
 constexpr double kHypothesisHeadStart = 1;
 
-// Calls `visit` with the place in `own` of each keyword that `other` has too.
-template <typename Visit>
-void ForEachShared(std::span<const Keyword> own, std::span<const Keyword> other, Visit visit) {
-  for (size_t i = 0, j = 0; i < own.size() && j < other.size();) {
-    const Keyword mine = own[i];
-    const Keyword theirs = other[j];
-    if (mine == theirs) visit(i);
-    i += mine <= theirs ? 1 : 0;
-    j += theirs <= mine ? 1 : 0;
-  }
-}
-
 // For each candidate, the rarity of the keywords of one sort that it shares with the belief, added up. A keyword that
 // no other candidate has counts 1.
 class SharedKeywords {
  public:
-  SharedKeywords(std::span<const Keyword> own, size_t candidates)
-      : own_(own), holders_(own.size()), sums_(candidates) {}
+  SharedKeywords(std::span<const Keyword> own, size_t candidates) : own_(own), holders_(own.size()), sums_(candidates) {
+    for (const Keyword keyword : own) maybe_own_[keyword % maybe_own_.size()] = true;
+    shared_.reserve(2 * candidates);
+  }
 
   void Add(size_t candidate, std::span<const Keyword> keywords) {
-    ForEachShared(own_, keywords, [&](size_t place) {
-      ++holders_[place];
-      shared_.emplace_back(candidate, place);
-    });
+    for (const Keyword keyword : keywords) {
+      if (!maybe_own_[keyword % maybe_own_.size()]) continue;
+      const auto place = std::ranges::lower_bound(own_, keyword);
+      if (place == own_.end() || *place != keyword) continue;
+      ++holders_[place - own_.begin()];
+      shared_.emplace_back(candidate, place - own_.begin());
+    }
   }
 
   std::vector<float> Sums() && {
     const auto rarity = [&](float holders) { return std::log1p(static_cast<float>(sums_.size() + 1) / holders); };
-    for (float& holders : holders_) holders = holders > 0 ? rarity(holders) / rarity(1) : 0;
+    const float rarest = rarity(1);
+    for (float& holders : holders_) holders = holders > 0 ? rarity(holders) / rarest : 0;
     for (const auto& [candidate, place] : shared_) sums_[candidate] += holders_[place];
     return std::move(sums_);
   }
 
  private:
   std::span<const Keyword> own_;
+  std::bitset<512> maybe_own_;
   std::vector<float> holders_;
   std::vector<std::pair<size_t, size_t>> shared_;
   std::vector<float> sums_;
@@ -105,24 +101,44 @@ size_t CountBetween(std::span<const Node> list, Node from, Node to) {
   return std::ranges::lower_bound(list, to) - std::ranges::upper_bound(list, from);
 }
 
+struct NearestChanges {
+  std::optional<Node> before;
+  Node after = graph::kNoNode;
+};
+
+NearestChanges ChangesAround(const Casebook& book, Node belief) {
+  const Changes::List all = book.changes.all();
+  const auto [from, past] = std::ranges::equal_range(all, belief);
+  return {from == all.begin() ? std::nullopt : std::optional(from[-1]), past == all.end() ? graph::kNoNode : *past};
+}
+
+float LogOfCount(size_t count) {
+  static const auto small = [] {
+    std::array<float, 64> logs{};
+    for (size_t i = 1; i < logs.size(); ++i) logs[i] = std::log(static_cast<float>(i));
+    return logs;
+  }();
+  return count < small.size() ? small[count] : std::log(static_cast<float>(count));
+}
+
 // In the order of kRelatedWeights.
-Candidate Describe(const Casebook& book, Node belief, Node other, const Wording& wording, bool latest_expectation) {
+Candidate Describe(const Casebook& book, Node belief, Node other, const Wording& wording, NearestChanges changes,
+                   bool latest_expectation) {
   const auto [earlier, later] = std::minmax(belief, other);
   const auto flag = [](bool holds) { return holds ? 1.0F : 0.0F; };
   const Kind kind = book.kind(earlier);
   const float expected = flag(kind == Kind::kExpectation);
   const float observed = flag(kind == Kind::kObservation);
-  const float changed = flag(CountBetween(book.changes.all(), earlier, later) > 0);
-  const auto distance = static_cast<float>(std::min<size_t>(later - earlier, kRecentCandidates));
+  const float changed = flag(other < belief ? changes.before > other : changes.after < other);
   const size_t observations =
       kind == Kind::kExpectation ? later - earlier - 1 - CountBetween(book.guesses, earlier, later) : 0;
   return {other,
           {1, std::sqrt(wording.words), wording.words / (1 + wording.length), wording.beginnings / (1 + wording.length),
-           std::sqrt(wording.numbers), std::log1p(wording.length), expected,
+           std::sqrt(wording.numbers), LogOfCount(1 + static_cast<size_t>(wording.length)), expected,
            flag(kind == Kind::kAssumption || kind == Kind::kHypothesis), flag(kind == Kind::kInference),
-           std::log(distance), flag(latest_expectation),
-           std::log1p(static_cast<float>(std::min(observations, kRecentCandidates))), expected * changed,
-           observed * changed, observed * flag(book.general(later)), flag(Linked(book.graph, earlier, later))}};
+           LogOfCount(std::min<size_t>(later - earlier, kRecentCandidates)), flag(latest_expectation),
+           LogOfCount(1 + std::min(observations, kRecentCandidates)), expected * changed, observed * changed,
+           observed * flag(book.general(later)), flag(Linked(book.graph, earlier, later))}};
 }
 
 bool AwaitsEvidence(const Casebook& book, Node other, Node belief) {
@@ -144,6 +160,7 @@ std::vector<Node> GatherCandidates(const Casebook& book, Node belief, std::span<
   const Node first = belief - std::min<Node>(belief, kRecentCandidates);
   const Node end = options.earlier_only ? belief : std::min<size_t>(belief + kRecentCandidates, book.readings.size());
   std::vector<Node> candidates;
+  candidates.reserve(end - first + kEarlierGuesses + kDistantCandidates);
   const auto consider = [&](Node other) {
     const bool wanted = other != belief && (options.include_settled || AwaitsEvidence(book, other, belief));
     if (wanted) candidates.push_back(other);
@@ -163,7 +180,8 @@ std::vector<Node> GatherCandidates(const Casebook& book, Node belief, std::span<
   return candidates;
 }
 
-std::vector<Candidate> RankCandidates(const Casebook& book, Node belief, std::span<const Node> candidates) {
+std::vector<Candidate> RankCandidates(const Casebook& book, Node belief, std::span<const Node> candidates,
+                                      double least_likelihood) {
   std::optional<Node> latest_expectation;
   std::optional<Node> latest_pending;
   for (const Node other : candidates) {
@@ -172,14 +190,16 @@ std::vector<Candidate> RankCandidates(const Casebook& book, Node belief, std::sp
     if (other > latest_pending && book.dossier.FateOf(other, belief) == Dossier::Fate::kPending) latest_pending = other;
   }
   const std::vector<Wording> wordings = CompareWordings(book, belief, candidates);
+  const NearestChanges changes = ChangesAround(book, belief);
   std::vector<Candidate> ranked;
   ranked.reserve(candidates.size());
   for (size_t i = 0; i < candidates.size(); ++i) {
-    Candidate& candidate =
-        ranked.emplace_back(Describe(book, belief, candidates[i], wordings[i], candidates[i] == latest_expectation));
+    Candidate& candidate = ranked.emplace_back(
+        Describe(book, belief, candidates[i], wordings[i], changes, candidates[i] == latest_expectation));
     const bool hypothesis = book.kind(std::min(belief, candidate.belief)) == Kind::kHypothesis;
     candidate.likelihood = Likelihood(kRelatedWeights, candidate.features, hypothesis ? kHypothesisHeadStart : 0);
     candidate.pending = candidate.belief == latest_pending;
+    if (candidate.likelihood < least_likelihood && !candidate.pending) ranked.pop_back();
   }
   std::ranges::sort(ranked, std::greater(), [](const Candidate& candidate) {
     return std::tuple(candidate.pending, candidate.likelihood, candidate.belief);
@@ -195,7 +215,7 @@ std::vector<Node> Questions(const Casebook& book, Node belief, std::span<const N
   };
   std::vector<Candidate> ranked;
   if (book.kind(belief) == Kind::kObservation || book.kind(belief) == Kind::kInference) {
-    ranked = RankCandidates(book, belief, GatherCandidates(book, belief, neighbours, {}));
+    ranked = RankCandidates(book, belief, GatherCandidates(book, belief, neighbours, {}), kWorthAsking);
   }
   if (!ranked.empty() && ranked.front().pending) ask(ranked.front().belief);
   for (const Node other : suspected.first(std::min(suspected.size(), kMostSuspected))) {
@@ -205,7 +225,7 @@ std::vector<Node> Questions(const Casebook& book, Node belief, std::span<const N
   const bool answered = !book.graph.targets(belief).empty();
   for (const Candidate& candidate : ranked) {
     const bool idle = RestsOnGuess(book, belief, candidate.belief) || (answered && !book.general(candidate.belief));
-    if (candidate.likelihood >= kWorthAsking && !idle) ask(candidate.belief);
+    if (!idle) ask(candidate.belief);
   }
   return questions;
 }

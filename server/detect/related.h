@@ -23,7 +23,8 @@ std::vector<Node> GatherCandidates(const Casebook& book, Node belief, std::span<
                                    RelatedOptions options);
 
 // Likeliest first, but for the latest pending expectation before the belief, which leads.
-std::vector<Candidate> RankCandidates(const Casebook& book, Node belief, std::span<const Node> candidates);
+std::vector<Candidate> RankCandidates(const Casebook& book, Node belief, std::span<const Node> candidates,
+                                      double least_likelihood = 0);
 
 // The few earlier beliefs that an observation or an inference may settle. The first two of the `suspected`, in which
 // the rules saw a conflict too doubtful for an alarm, are among them whatever the belief's kind.

@@ -46,7 +46,7 @@ inline constexpr double kSettingShare = 0.5;        // What a word for where or 
 template <size_t kSize>
 double Likelihood(const std::array<Weight, kSize>& weights, const std::array<float, kSize>& features,
                   double head_start = 0) {
-  double score = head_start;
+  auto score = static_cast<float>(head_start);
   for (size_t i = 0; i < kSize; ++i) score += weights[i].weight * features[i];
   return 1 / (1 + std::exp(-score));
 }

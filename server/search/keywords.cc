@@ -17,9 +17,9 @@ using claims::IsDigit;
 using claims::IsLetter;
 using claims::IsUpper;
 using claims::StableHash;
-using claims::WordClass;
 
 constexpr size_t kBeginningBytes = 4;
+constexpr size_t kUsualWords = 12;
 
 enum class Sort : uint8_t { kSeparator, kDigit, kUpper, kLower, kIdeograph, kUnderscore };
 
@@ -45,6 +45,7 @@ class Collector {
   Collector(std::string_view text, const claims::Vocabulary& vocabulary) : text_(text), vocabulary_(vocabulary) {}
 
   Keywords Run() && {
+    for (std::vector<Keyword>* list : {&found_.words, &found_.beginnings}) list->reserve(kUsualWords);
     for (size_t at = 0; at < text_.size();) {
       const Character first = At(at);
       if (first.sort == Sort::kIdeograph) found_.words.push_back(StableHash(text_.substr(at, first.end - at)));
@@ -106,27 +107,20 @@ class Collector {
 
   size_t AddWord(size_t begin, size_t end) {
     const std::string_view rest = text_.substr(end);
-    if (text_[end - 1] == 'n' && (rest.starts_with("'t") || rest.starts_with("’t"))) {
-      found_.negative = !found_.negative;
-      return text_.find('t', end) + 1;
-    }
+    if (text_[end - 1] == 'n' && (rest.starts_with("'t") || rest.starts_with("’t"))) return text_.find('t', end) + 1;
     const std::string word = Fold(text_.substr(begin, end - begin));
     // "times out" is "timeout" too.
     const Entry* phrase =
         vocabulary_.Continues(last_stem_) ? vocabulary_.FindStemmed(last_stem_ + ' ' + word) : nullptr;
     if (phrase != nullptr && !phrase->canonical.empty()) found_.words.push_back(StableHash(phrase->canonical));
     last_stem_.clear();
-    if (const Entry* spelt = vocabulary_.FindSpelt(word);
-        spelt != nullptr && (spelt->classes & claims::kGrammar) != 0) {
-      found_.negative ^= (spelt->classes & Mask(WordClass::kNegation, WordClass::kNone)) != 0;
+    if (const Entry* spelt = vocabulary_.FindSpelt(word); spelt != nullptr && (spelt->classes & claims::kGrammar) != 0)
       return end;
-    }
     if (word.size() == 1 && !IsUpper(text_[begin])) return end;
     const std::string& stem = last_stem_ = vocabulary_.Stem(word);
     const Entry* entry = vocabulary_.FindStemmed(stem);
     const bool has_synonym = entry != nullptr && !entry->canonical.empty();
     found_.words.push_back(StableHash(has_synonym ? entry->canonical : stem));
-    found_.negative ^= has_synonym && entry->opposite;
     if (word.size() >= kBeginningBytes) found_.beginnings.push_back(StableHash(word.substr(0, kBeginningBytes)));
     return end;
   }

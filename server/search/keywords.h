@@ -1,4 +1,4 @@
-// The words by which a text is found: for search, for a reply's questions, and for noticing a dead end.
+// The words by which a text is found: for search, and for a reply's questions.
 //
 // They need no grammar, so a pasted log has them as much as a sentence does. They are never stored, so a statement and
 // a query always meet under the same vocabulary.
@@ -21,7 +21,6 @@ struct Keywords {
   std::vector<Keyword> numbers;
   // The first few letters of each word, by which "config" meets "configuration".
   std::vector<Keyword> beginnings;
-  bool negative = false;  // It has an odd number of negations and opposites.
 
   size_t size() const { return words.size() + numbers.size(); }
 };

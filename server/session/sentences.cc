@@ -85,7 +85,7 @@ std::optional<std::string> Narrator::FateOfTrial(Node belief) const {
     verbs.emplace_back("lapsed when its action was reverted");
   }
   std::vector<std::string> details;
-  if (attempt && trial.expectation && (trial.failed || pending))
+  if (attempt && trial.expectation && (trial.failed || pending || state_.reverted_by(belief)))
     details.push_back("expected " + CiteEvidence(*trial.expectation));
   if (trial.seen) details.push_back("saw " + CiteEvidence(*trial.seen));
   return fmt::format("{}{}{}", fmt::join(verbs, " and "), details.empty() ? "" : ": ", fmt::join(details, ", "));

@@ -39,6 +39,7 @@ bool IsControl(UChar32 point) {
 
 // Puts `substitute` in the place of each control character and malformed byte.
 std::string ReplaceControls(std::string_view text, char substitute) {
+  if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; })) return std::string(text);
   std::string clean;
   clean.reserve(text.size());
   while (!text.empty()) {

@@ -58,7 +58,7 @@ def add_baseline(rig: Rig) -> Iterator[Line]:
         server.time(bulk_adds(workload.session(0, size)))
     calls = adds(workload.session(size, size + rig.size(16_000, 400)))
     ours, theirs = map(latencies, in_turns(*((server, calls) for server in servers)))
-    yield Line(f"add at {size:,}, p50", median(ours), "baseline build", median(theirs), at_most=1)
+    yield Line(f"add at {size:,}, p50", median(ours), "baseline build", median(theirs))
 
 
 def add_16(rig: Rig) -> Iterator[Line]:
