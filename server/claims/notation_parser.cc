@@ -188,7 +188,11 @@ class Parser {
     SkipBlanks();
     // The signs within a date or a time are no operators.
     const std::string_view ahead = text_.substr(at_, kLongestTime);
-    const std::vector<Token> run = Tokenize(ahead);
+    std::vector<Token> run = Tokenize(ahead);
+    // Prose would read 03:00-02:00 as a range.
+    if (const std::string_view whole = ahead.substr(0, ahead.find_first_not_of("0123456789:+-"));
+        whole.size() == 11 && whole[2] == ':')
+      run = {{Token::Kind::kNumeric, whole, 0, 11}};
     if (auto time = ReadNumber(run, vocabulary_);
         time && time->form == Quantity::Form::kTime && !time->amount.unit.empty()) {
       at_ += run[time->length - 1].end;
@@ -250,6 +254,7 @@ class Parser {
       at_ = start;
       return std::nullopt;
     }
+    if (const std::string_view unit = PeekWord(); vocabulary_.FindUnit(unit, false) != nullptr) at_ += unit.size();
     const Operator towards = negative ? Operator::kAtMost : Operator::kAtLeast;
     const bool is = relation == Operator::kEqual || relation == Operator::kAbout || relation == towards;
     if (relation == (negative ? Operator::kAtLeast : Operator::kAtMost))
@@ -353,7 +358,7 @@ class Parser {
   }
 
   bool Sum(double side, Equation& equation) {
-    for (double sign = Take("-") ? -1 : 1;;) {
+    for (double sign = !Take("+") && Take("-") ? -1 : 1;;) {
       if (!Product(sign * side, equation)) return false;
       sign = Take("+") ? 1 : Take("-") ? -1 : 0;
       if (sign == 0) return true;

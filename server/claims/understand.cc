@@ -202,7 +202,8 @@ absl::StatusOr<Reading> Understand(const Utterance& utterance, const Vocabulary&
     for (const std::string& name : utterance.affects) reading.affects.push_back(Affected(name, vocabulary));
   }
   // A log, a trace or a table follows no grammar.
-  const bool pasted = Trim(utterance.statement).find_first_of("\n\t") != std::string_view::npos;
+  const bool stamped = !words.empty() && words[0].quantity && std::ranges::count(words[0].text, ':') >= 2;
+  const bool pasted = stamped || Trim(utterance.statement).find_first_of("\n\t") != std::string_view::npos;
   if (!reading.read_only && !pasted) Reader(words, utterance.mood, vocabulary, reading).Read();
   reading.claims.shrink_to_fit();
   return reading;

@@ -5,11 +5,15 @@
 #include <tuple>
 #include <utility>
 
+#include "server/claims/quantities.h"
+#include "server/claims/text.h"
+
 namespace forge::claims {
 namespace {
 
 constexpr double kNoiseRatio = 0.01;
-constexpr double kLargeWhole = 1e14;  // From here on, Near() could take two whole numbers for one.
+constexpr double kLongestDuration = 1e9;  // In seconds. More is a time since 1970.
+constexpr double kLargeWhole = 1e14;      // From here on, Near() could take two whole numbers for one.
 
 // Unit conversions leave errors in the last bits, which must not decide anything.
 bool Near(double one, double other) {
@@ -68,7 +72,8 @@ Agreement CompareAmounts(const Amount& first, const Amount& second, double timin
   const bool measured = first.single() && second.single() && !(first.exact && second.exact);
   const bool timed = first.unit == kSeconds || first.unit.ends_with("/s");
   const double apart = std::abs(first.low - second.low) / std::max(std::abs(first.low), std::abs(second.low));
-  const bool close = apart < kNoiseRatio || (timed && apart <= timing_noise);
+  const bool timestamp = first.unit == kSeconds && first.low > kLongestDuration;
+  const bool close = !timestamp && (apart < kNoiseRatio || (timed && apart <= timing_noise));
   return measured && close ? Agreement::kNoise : Agreement::kConflict;
 }
 
@@ -87,16 +92,41 @@ Agreement CompareChoices(const Choice& first, const Choice& second) {
   return possible ? Agreement::kAgree : Agreement::kConflict;
 }
 
+// A set of plain numbers or of versions holds them as text.
+Agreement CompareWithSet(const Choice& set, const Amount& amount) {
+  bool among = false;
+  for (const std::string& option : set.options) {
+    const std::optional<double> number = ToNumber(option);
+    const std::optional<Amount> member = amount.unit == kVersion ? ReadVersion(option)
+                                         : number
+                                             ? std::optional(Amount{.low = *number, .high = *number, .exact = true})
+                                             : std::nullopt;
+    if (!member || !Commensurable(*member, amount)) return Agreement::kIncomparable;
+    Amount allowed = *member;
+    allowed.excluded = set.excluded;
+    among = among || (CompareAmounts(allowed, amount, 0) == Agreement::kConflict) == set.excluded;
+  }
+  return among != set.excluded ? Agreement::kAgree : Agreement::kConflict;
+}
+
 // NaN is in no range, and an infinity in one that is open on its side.
-Agreement CompareNonFinite(const Choice& choice, const Amount& amount) {
+Agreement CompareWithText(const Choice& choice, const Amount& amount) {
   const std::string& text = choice.options[0];
   if (choice.excluded || choice.options.size() > 1 || (text != "nan" && text != "infinity" && text != "-infinity"))
-    return Agreement::kIncomparable;
+    return CompareWithSet(choice, amount);
   const bool inside = text != "nan" && (text == "infinity" ? amount.high == kInfinity : amount.low == -kInfinity);
   return inside == amount.excluded ? Agreement::kConflict : Agreement::kAgree;
 }
 
 }  // namespace
+
+std::optional<double> AsBeyondAll(const Value& value) {
+  constexpr double kBeyondAll = 1e200;
+  const auto* choice = std::get_if<Choice>(&value);
+  if (choice == nullptr || choice->excluded || choice->options.size() != 1) return std::nullopt;
+  if (choice->options[0] == "infinity") return kBeyondAll;
+  return choice->options[0] == "-infinity" ? std::optional(-kBeyondAll) : std::nullopt;
+}
 
 bool Commensurable(const Amount& first, const Amount& second) {
   const auto zero = [](const Amount& amount) {
@@ -135,7 +165,7 @@ bool Exceeds(const Amount& first, const Amount& second) {
 Agreement Compare(const Value& first, const Value& second, double timing_noise) {
   if (first.index() != second.index()) {
     const auto& [number, text] = first.index() < second.index() ? std::tie(first, second) : std::tie(second, first);
-    return std::holds_alternative<Amount>(number) ? CompareNonFinite(std::get<Choice>(text), std::get<Amount>(number))
+    return std::holds_alternative<Amount>(number) ? CompareWithText(std::get<Choice>(text), std::get<Amount>(number))
                                                   : Agreement::kIncomparable;
   }
   if (const auto* amount = std::get_if<Amount>(&first))

@@ -18,6 +18,9 @@ enum class Agreement : uint8_t {
 // Measurements under 1% apart are noise, and so are durations and rates up to the share `timing_noise` apart.
 Agreement Compare(const Value& first, const Value& second, double timing_noise = 0);
 
+// For arithmetic: a number beyond any that can be written, if the value is an infinity.
+std::optional<double> AsBeyondAll(const Value& value);
+
 // Whether the units allow a comparison. An offset may be given with or without "bytes".
 bool Commensurable(const Amount& first, const Amount& second);
 

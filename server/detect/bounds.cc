@@ -75,35 +75,15 @@ bool Outlier(const Atom& rms, const Atom& extreme, const Settings& settings) {
          std::abs(typical.low - 1) <= kNearOne && std::abs(far.low) > settings.max_to_rms_ratio * typical.low;
 }
 
-}  // namespace
-
-bool IsCapacity(const Topic& topic) {
-  const auto in = [&](claims::Term::Slot slot) {
-    return std::ranges::any_of(topic.terms, [&](const claims::Term& term) {
-      return term.slot == slot && (slot == claims::Term::Slot::kVerb || term.sort == claims::Term::Sort::kWord);
-    });
-  };
-  return topic.statistic == kNone && in(claims::Term::Slot::kObject) && !in(claims::Term::Slot::kVerb);
+// A written infinity, as a number in the unit of what it is held against.
+std::optional<Atom> InfinityAsNumber(const Atom& atom, const Atom& against) {
+  const std::optional<double> number = atom.topic.written ? AsBeyondAll(atom.value) : std::nullopt;
+  if (!number) return std::nullopt;
+  const auto* other = std::get_if<Amount>(&against.value);
+  return Atom{atom.topic, Amount{.low = *number, .high = *number, .unit = other != nullptr ? other->unit : ""}};
 }
 
-std::optional<Breach> FindBreach(const Atom& atom) {
-  const auto* amount = std::get_if<Amount>(&atom.value);
-  if (amount == nullptr || amount->excluded) return std::nullopt;
-  const claims::Statistic statistic = atom.topic.statistic;
-  const bool fraction = statistic == kFraction || statistic == kShare;
-  const bool negative = Most(*amount) < 0 && !amount->unit.starts_with("dB");
-  const bool above_one =
-      amount->unit.empty() && amount->low > 1 &&
-      (statistic == kProbability || (statistic == kFraction && (amount->percent || amount->low < 2)));
-  if ((statistic == kProbability || fraction) && (negative || above_one))
-    return Breach{"a probability or a fraction lies between 0 and 1"};
-  if (negative && (statistic == kVariance || statistic == kDeviation || statistic == kRms))
-    return Breach{"a variance, a deviation or an RMS cannot be negative"};
-  if (negative && statistic == kCount) return Breach{"a count cannot be negative"};
-  return std::nullopt;
-}
-
-std::optional<Breach> FindBreach(const Atom& one, const Atom& other, const Settings& settings) {
+std::optional<Breach> BreachBetween(const Atom& one, const Atom& other, const Settings& settings) {
   if (!std::holds_alternative<Amount>(one.value) || !std::holds_alternative<Amount>(other.value) ||
       (one.topic.statistic == other.topic.statistic && one.topic.statistic != kQuantile))
     return std::nullopt;
@@ -121,6 +101,44 @@ std::optional<Breach> FindBreach(const Atom& one, const Atom& other, const Setti
   if (Outlier(one, other, settings) || Outlier(other, one, settings))
     return Breach{"values with an RMS near 1 seldom lie so far out", true};
   return std::nullopt;
+}
+
+}  // namespace
+
+bool IsCapacity(const Topic& topic) {
+  const auto in = [&](claims::Term::Slot slot) {
+    return std::ranges::any_of(topic.terms, [&](const claims::Term& term) {
+      return term.slot == slot && (slot == claims::Term::Slot::kVerb || term.sort == claims::Term::Sort::kWord);
+    });
+  };
+  return topic.statistic == kNone && in(claims::Term::Slot::kObject) && !in(claims::Term::Slot::kVerb);
+}
+
+std::optional<Breach> FindBreach(const Atom& atom) {
+  const std::optional<Atom> infinity = InfinityAsNumber(atom, atom);
+  const auto* amount = std::get_if<Amount>(&(infinity ? *infinity : atom).value);
+  if (amount == nullptr || amount->excluded) return std::nullopt;
+  const claims::Statistic statistic = atom.topic.statistic;
+  const bool fraction = statistic == kFraction || statistic == kShare;
+  const bool negative = Most(*amount) < 0 && !amount->unit.starts_with("dB");
+  const bool above_one =
+      amount->unit.empty() && amount->low > 1 &&
+      (statistic == kProbability || (statistic == kFraction && (amount->percent || amount->low < 2)));
+  if ((statistic == kProbability || fraction) && (negative || above_one))
+    return Breach{"a probability or a fraction lies between 0 and 1"};
+  if (negative && (statistic == kVariance || statistic == kDeviation || statistic == kRms))
+    return Breach{"a variance, a deviation or an RMS cannot be negative"};
+  if (negative && statistic == kCount) return Breach{"a count cannot be negative"};
+  return std::nullopt;
+}
+
+std::optional<Breach> FindBreach(const Atom& one, const Atom& other, const Settings& settings) {
+  if (!one.topic.written) return BreachBetween(one, other, settings);
+  const std::optional<Atom> first = InfinityAsNumber(one, other);
+  const std::optional<Atom> second = InfinityAsNumber(other, one);
+  std::optional<Breach> breach = BreachBetween(first ? *first : one, second ? *second : other, settings);
+  if (breach && (first || second)) breach->whole = nullptr;  // It would point to a copy.
+  return breach;
 }
 
 }  // namespace forge::detect

@@ -173,6 +173,11 @@ std::vector<Node> Detector::FindReworded(Node belief, absl::FunctionRef<bool(Nod
 
 std::optional<Node> Detector::ActionBehind(Node expectation) const { return detect::ActionBehind(*book_, expectation); }
 
+std::optional<Node> Detector::ChangeBefore(Node observation, Node expectation) const {
+  const Casebook& book = Open();
+  return ChangeBetween(book, expectation, book.moment(observation), {expectation});
+}
+
 bool Detector::IsChange(Node belief) const {
   return book_->kind(belief) == Kind::kAction && book_->changes.contains(belief);
 }

@@ -82,6 +82,9 @@ class Detector {
   // The same, from among these.
   std::vector<Relation> Relate(Node belief, std::span<const Node> others) const;
 
+  // The latest change between an expectation and an observation, which may be what the observation shows.
+  std::optional<Node> ChangeBefore(Node observation, Node expectation) const;
+
   // The earlier beliefs, standing or not, that pass the test and that this one says again, closest first.
   std::vector<Node> FindReworded(Node belief, absl::FunctionRef<bool(Node)> wanted) const;
 

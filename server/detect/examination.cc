@@ -244,6 +244,12 @@ class Examiner {
 
 Examination Examine(const Casebook& book, Node belief, Detail detail, Budget& budget) {
   std::vector<Node> neighbours = book.Neighbours(belief, belief);
+  // A conclusion is held against its latest premise, however far back that is.
+  if (const auto premises = book.graph.premises(belief); book.kind(belief) == Kind::kInference && !premises.empty()) {
+    const Node latest = std::ranges::max(premises, {}, &graph::Edge::target).target;
+    if (latest < belief && book.graph.stands(latest) && std::ranges::count(neighbours, latest) == 0)
+      neighbours.push_back(latest);
+  }
   if (book.graph.stands(belief)) AddRivals(book, belief, neighbours);
   Examiner examiner(book, belief, std::move(neighbours), false);
   if (book.graph.stands(belief)) examiner.Run(budget);

@@ -63,13 +63,16 @@ std::string Ids(const Casebook& book, std::span<const Node> beliefs) {
 }
 
 ClaimNote NoteOn(const Casebook& book, Testimony own, std::span<const Node> neighbours,
-                 std::span<const Encounter> encounters) {
+                 std::span<const Encounter> encounters, std::span<const Node> met) {
   const Claim& claim = *own.claim;
   ClaimNote note{.text = Print(claim), .written = claim.written(), .new_name = claim.atom() != nullptr};
   for (const Encounter& encounter : encounters) {
     if (encounter.later.claim != &claim) continue;
     note.new_name = false;
     const Node other = encounter.earlier.belief;
+    // An observation that comes too late to test an expectation does not bear it out.
+    if (book.kind(other) == Kind::kExpectation && !book.general(own.belief) && std::ranges::count(met, other) == 0)
+      continue;
     if (encounter.agreement == claims::Agreement::kAgree && note.agrees_with.size() < kMostAgreeing &&
         std::ranges::count(note.agrees_with, other) == 0)
       note.agrees_with.push_back(other);
@@ -189,7 +192,8 @@ Comparability Compare(const Casebook& book, Node one, Node other) {
 void AddNotes(const Casebook& book, Node belief, std::span<const Node> neighbours,
               std::span<const Encounter> encounters, Examination& examination) {
   for (const Claim& claim : book.readings[belief].claims) {
-    if (claim.prominent()) examination.claims.push_back(NoteOn(book, {belief, &claim}, neighbours, encounters));
+    if (claim.prominent())
+      examination.claims.push_back(NoteOn(book, {belief, &claim}, neighbours, encounters, examination.met));
   }
   std::vector<Node> suspected = examination.suspected;
   for (Outdating& outdating : examination.outdated) {

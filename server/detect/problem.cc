@@ -187,7 +187,9 @@ class Formulator {
   // True is any positive number, and each text has a number of its own.
   std::optional<Inequality> Holds(size_t variable, const claims::Value& value) {
     Inequality holds;
-    if (const auto* amount = std::get_if<Amount>(&value)) {
+    if (const std::optional<double> infinity = AsBeyondAll(value)) {
+      holds = Relation(Operator::kEqual, *infinity);
+    } else if (const auto* amount = std::get_if<Amount>(&value)) {
       std::optional<std::string>& unit = variables_[variable].unit;
       if (unit && *unit != amount->unit) return std::nullopt;
       unit = amount->unit;

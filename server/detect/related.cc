@@ -66,6 +66,7 @@ struct Wording {
 };
 
 std::vector<Wording> CompareWordings(const Casebook& book, Node belief, std::span<const Node> candidates) {
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the calls below may end its life.
   const search::Keywords own = book.keywords(belief);
   SharedKeywords words(own.words, candidates.size());
   SharedKeywords beginnings(own.beginnings, candidates.size());

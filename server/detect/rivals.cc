@@ -26,7 +26,9 @@ List Within(List list, Node first, Node end) {
 // Takes one from what is left of a budget, or notes that nothing is.
 bool Spend(const Casebook& book, size_t& left) {
   book.cut_short = book.cut_short || left == 0;
-  return left > 0 && left-- > 0;
+  if (left == 0) return false;
+  --left;
+  return true;
 }
 
 class RivalSearch {

@@ -198,6 +198,15 @@ bool IsWhole(const Side& side) {
   return unread <= 3 && !IsRagged(side.book, side.belief);
 }
 
+// "It took 28 ms" could be of anything.
+bool SaysOfWhat(const Side& side) {
+  const claims::Topic& topic = side.topic();
+  return !side.claim.prominent() || !topic.scope.empty() || topic.statistic != Statistic::kNone ||
+         std::ranges::any_of(topic.terms, [](const Term& term) {
+           return term.sort != Term::Sort::kVague || term.slot == Term::Slot::kSubject;
+         });
+}
+
 // From A to B is not from B to A.
 bool SettingsInOneOrder(const Pair& pair) {
   const auto settings = [](const Side& side) {
@@ -240,11 +249,14 @@ bool IsPlain(const Pair& pair, bool by_law) {
   switch (book.kind(general.belief)) {
     case Kind::kObservation:
       if (!IsPlainSentence(book, general.belief) || !IsPlainSentence(book, instance.belief)) return false;
+      if (!SaysOfWhat(general) || !SaysOfWhat(instance)) return false;
       if (SameFrame(general.claim, instance.claim)) return true;
       if (truth) return single_clauses && (same_words || (Covers(general, instance) && Covers(instance, general)));
       return (by_law && near) || (single_clauses && (by_law || same_words));
     case Kind::kInference:
-      return (same_words && !ragged) || (truth && said_in_full && (single_clauses || general.tested));
+      return (same_words && !ragged) ||
+             (truth && general.tested && (general.general() ? said_in_full : instance.own.all() == 0)) ||
+             (truth && said_in_full && single_clauses);
     case Kind::kAssumption:
     case Kind::kHypothesis:
       return (said_in_full || follows) && (instance.assumed() || !book.readings[instance.belief].sequel);
@@ -263,7 +275,7 @@ Sameness JudgeSameness(const Casebook& book, Testimony earlier, Testimony later,
       book.kind(later.belief) == Kind::kInference && book.graph.FindEdge(later.belief, earlier.belief, 0) != nullptr;
   const auto expected = [&](Testimony side) { return book.kind(side.belief) == Kind::kExpectation; };
   const bool truth = std::holds_alternative<bool>(earlier.claim->atom()->value);
-  const Pair pair{{book, earlier.belief, *earlier.claim, overlap.first, expected(earlier)},
+  const Pair pair{{book, earlier.belief, *earlier.claim, overlap.first, expected(earlier) || (concluded && truth)},
                   {book, later.belief, *later.claim, overlap.second, expected(later) || (concluded && truth)},
                   overlap};
   if (!SameFrame(*earlier.claim, *later.claim) && !(truth ? SameTruth(pair) : SameValue(pair, breach)))

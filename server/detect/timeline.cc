@@ -14,6 +14,12 @@ namespace {
 using claims::Term;
 using claims::Topic;
 
+// The changes before a moment, latest first.
+auto Backwards(Changes::List changes, double to) {
+  const auto end = std::ranges::lower_bound(changes, to, {}, [](Node action) { return static_cast<double>(action); });
+  return std::views::reverse(changes.first(end - changes.begin()));
+}
+
 // The latest change in these lists, between two moments, that passes the test. A refuted action did not work, but it
 // was done, so only a retraction takes a change away. Past a budget any change passes, which errs towards silence.
 template <typename Test>
@@ -27,20 +33,21 @@ std::optional<Node> FindChange(const Casebook& book, std::span<const Changes::Li
   size_t& tries = written ? book.changes_to_try : tries_for_prose;
   std::optional<Node> latest;
   for (const Changes::List list : lists) {
-    auto change = std::ranges::lower_bound(list, to, {}, [](Node action) { return static_cast<double>(action); });
-    while (change != list.begin() && *--change > from && *change > latest) {
-      if (book.graph.retracted(*change)) continue;
+    for (const Node change : Backwards(list, to)) {
+      if (change <= from || change <= latest) break;
+      if (book.graph.retracted(change)) continue;
       book.cut_short = book.cut_short || (written && tries == 0);
-      if (tries == 0 || (--tries, test(*change))) latest = *change;
+      if (tries == 0 || test(change)) latest = change;
+      if (tries > 0) --tries;
     }
   }
   return latest;
 }
 
 std::optional<Node> LatestOf(const Casebook& book, Changes::List changes, double from, double to) {
-  auto change = std::ranges::lower_bound(changes, to, {}, [](Node action) { return static_cast<double>(action); });
-  while (change != changes.begin() && *--change > from) {
-    if (!book.graph.retracted(*change)) return *change;
+  for (const Node change : Backwards(changes, to)) {
+    if (change <= from) break;
+    if (!book.graph.retracted(change)) return change;
   }
   return std::nullopt;
 }
@@ -145,6 +152,13 @@ Timing Promised(const Casebook& book, Testimony promise, Node observation, bool 
   return Lapsed(over ? change : std::nullopt);
 }
 
+// Whether an inference rests on an observation and on nothing later, and so speaks of the moment of that.
+bool DrawnFrom(const Casebook& book, Node inference, Node observation) {
+  if (book.kind(inference) != Kind::kInference || book.general(observation)) return false;
+  const std::span<const graph::Edge> premises = book.graph.premises(inference);
+  return !premises.empty() && std::ranges::max(premises, {}, &graph::Edge::target).target == observation;
+}
+
 bool Promises(Kind kind) { return kind == Kind::kExpectation || kind == Kind::kAction; }
 
 }  // namespace
@@ -193,7 +207,7 @@ Timing Together(const Casebook& book, Testimony one, Testimony other, bool pinne
   if (one.belief == other.belief) return {};
   if (Promises(book.kind(one.belief))) return Promised(book, one, other.belief, pinned);
   if (Promises(book.kind(other.belief))) return Promised(book, other, one.belief, pinned);
-  if (pinned) return {};
+  if (pinned || DrawnFrom(book, other.belief, one.belief)) return {};
   if (book.moment(one.belief) > book.moment(other.belief)) std::swap(one, other);
   const double from = book.moment(one.belief);
   const double to = book.moment(other.belief);

@@ -180,6 +180,20 @@ absl::Status Directory::CatchUp(const Call& call, Depth depth) {
   unread_.insert(changed.begin(), changed.end());
   unindexed_.merge(changed);
 
+  // An index that is mostly of deleted sessions starts afresh.
+  if (depth == Depth::kBeliefs && 2 * deleted_texts_ > index_.size()) {
+    index_ = {};
+    places_ = {};
+    deleted_texts_ = 0;
+    numbered_.clear();
+    for (auto& [name, entry] : entries_) {
+      entry.indexed = entry.texts = 0;
+      entry.number = numbered_.size();
+      numbered_.push_back(&entry);
+      unindexed_.insert(name);
+    }
+  }
+
   std::set<std::string>& behind = depth == Depth::kBeliefs ? unindexed_ : unread_;
   for (auto next = behind.lower_bound(call.session_prefix);
        next != behind.end() && next->starts_with(call.session_prefix);) {
@@ -190,20 +204,7 @@ absl::Status Directory::CatchUp(const Call& call, Depth depth) {
     }
     next = behind.erase(next);
   }
-  if (depth == Depth::kOverview || 2 * deleted_texts_ <= index_.size()) return absl::OkStatus();
-
-  // The index is mostly of deleted sessions, so it starts afresh.
-  index_ = {};
-  places_ = {};
-  deleted_texts_ = 0;
-  numbered_.clear();
-  for (auto& [name, entry] : entries_) {
-    entry.indexed = entry.texts = 0;
-    entry.number = numbered_.size();
-    numbered_.push_back(&entry);
-    unindexed_.insert(name);
-  }
-  return CatchUp(call, depth);
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Directory::Entry*> Directory::ReadOn(const storage::SessionEntry& session, const Call& call,

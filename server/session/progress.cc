@@ -41,8 +41,12 @@ std::vector<Node> Progress::* HeadingOf(const State& state, Node belief) {
       details.retraction && !details.retraction->replaced_by.empty() && standing != v1::STANDING_REFUTED;
   if (IsDeadEnd(kind, graph.retracted(belief), standing, outcome)) return replaced ? nullptr : &Progress::ruled_out;
   if (kind == Kind::kObservation) {
-    return graph.stands(belief) && !state.outdated_by(belief) && graph.targets(belief).empty() ? &Progress::observations
-                                                                                               : nullptr;
+    // Evidence is shown with what it settles, unless that has been settled the other way.
+    const bool shown = std::ranges::any_of(graph.targets(belief), [&](Node target) {
+      return graph.standing(target) != graph::Standing::kRefuted ||
+             std::ranges::count(graph.evidence(target), graph::Evidence{belief, true}) > 0;
+    });
+    return graph.stands(belief) && !state.outdated_by(belief) && !shown ? &Progress::observations : nullptr;
   }
   if (!graph.stands(belief)) return &Progress::fallen;
   if (standing == v1::STANDING_CONFIRMED) return &Progress::confirmed;

@@ -111,7 +111,7 @@ void Review::Relink(Node from, Node to, log::Change change) {
   const auto sets_time = [&](Node end) {
     return state_.graph().kind(end) == graph::Kind::kAction || state_.graph().kind(end) == graph::Kind::kExpectation;
   };
-  if (sets_time(from) || sets_time(to)) {
+  if (sets_time(from) || sets_time(to) || state_.graph().kind(from) == graph::Kind::kInference) {
     Amend(from, std::move(change));
   } else {
     commit_.Apply(std::move(change));

@@ -74,6 +74,9 @@ std::optional<std::string> Narrator::FateOfTrial(Node belief) const {
   } else if (trial.seen) {
     // What is undone after going as expected was an experiment, and may have cured nothing.
     verbs.emplace_back(!attempt ? "was met" : state_.reverted_by(belief) ? "went as expected" : "worked");
+    const auto change =
+        trial.expectation ? state_.detector().ChangeBefore(*trial.seen, *trial.expectation) : std::nullopt;
+    if (change) verbs.back() += ", but only after " + Id(*change);
   } else if (pending) {
     verbs.emplace_back("has no result recorded");
   }

@@ -36,7 +36,9 @@ def _beliefs(case: Case, *, claims: bool = False) -> Iterator[v1.NewBelief]:
     for given in case["beliefs"]:
         details = {name: given[name] for name in ("id", "confidence", "affects", "read_only") if name in given}
         written = given.get("claims", []) if claims else []
-        premises = [forge.edge(each) if isinstance(each, str) else _edge(**each) for each in given.get("depends_on", [])]
+        premises = [
+            forge.edge(each) if isinstance(each, str) else _edge(**each) for each in given.get("depends_on", [])
+        ]
         belief = forge.belief(given["kind"], given["statement"], because=premises, claims=written, **details)
         belief.author = given.get("author", "")
         yield belief
@@ -50,9 +52,7 @@ def _finds(alarm: v1.Contradiction, conflict: dict[str, Any]) -> bool:
     )
 
 
-def alarms(
-    cases: Sequence[Case], *, claims: bool = False, then: Callable[[str], object] | None = None
-) -> Alarms:
+def alarms(cases: Sequence[Case], *, claims: bool = False, then: Callable[[str], object] | None = None) -> Alarms:
     """`then` is given the daemon's address once the cases are recorded, and may report more."""
     count = Alarms()
     with scratch_server() as server, forge.Client(server=server) as client:
@@ -95,7 +95,7 @@ def questions(cases: Sequence[Case]) -> Questions:
 
 
 def dead_ends(pairs: Sequence[Case]) -> Counter[tuple[bool, bool]]:
-    """Rules out the first of each pair and records the second. Counts by whether they are the same, and were named so."""
+    """Rules out the first of each pair and records the second. Counts by (the same, named as a dead end)."""
     count: Counter[tuple[bool, bool]] = Counter()
     with scratch_client() as client:
         for number, pair in enumerate(pairs):

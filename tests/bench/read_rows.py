@@ -8,7 +8,19 @@ from statistics import median
 import networkx
 import rustworkx
 import workload
-from rig import SESSION, Rig, bulk_adds, core_seconds, entry, in_turns, latencies, program, read, require, seconds_to_run
+from rig import (
+    SESSION,
+    Rig,
+    bulk_adds,
+    core_seconds,
+    entry,
+    in_turns,
+    latencies,
+    program,
+    read,
+    require,
+    seconds_to_run,
+)
 from table import Line
 
 IMPACT = read("GetImpact", belief_id="b0")

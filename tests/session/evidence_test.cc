@@ -148,10 +148,18 @@ TEST_F(EvidenceTest, AFailedExpectationStaysFailedWhateverALaterFixAchieves) {
     Observe("Still 28.91 ms", told);
     Add("ACTION", "Rewrote the query to use the primary key");
     const v1::AddBeliefResponse last = Observe("The SELECT takes 0.01 ms");
-    EXPECT_THAT(last.analysis().notes(), Not(Contains(HasSubstr("meets"))));
+    EXPECT_THAT(last.analysis().notes(), Not(Contains(HasSubstr("first"))));
     EXPECT_NE(Get("first").outcome(), v1::ATTEMPT_OUTCOME_WORKED);
     Do(&Engine::DeleteSession);
   }
+}
+
+TEST_F(EvidenceTest, ASuccessAfterAnotherChangeNamesThatChange) {
+  Add("ACTION", "Added an index");
+  Add("EXPECTATION", "It is quick", On("b1"));
+  Add("ACTION", "Rewrote the query");
+  Observe("0.01 ms", "confirms: 'b2'");
+  EXPECT_THAT(Do(&Engine::GetSessionStatus).briefing(), HasSubstr("worked, but only after b3"));
 }
 
 TEST_F(EvidenceTest, AHaltEndsWhenTheFixIsReverted) {

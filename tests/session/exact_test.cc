@@ -106,6 +106,30 @@ TEST_F(ExactTest, WholeNumbersInfinitiesAndOffsetsAreExact) {
   EXPECT_FALSE(Conflict("fired = 2023-03-26T03:00:00+02:00", "fired = 2023-03-26T01:00:00Z"));
 }
 
+TEST_F(ExactTest, TimesKeepTheirOffsetsAndTimestampsAreNoDurations) {
+  EXPECT_TRUE(Conflict("fired = 03:00+02:00", "fired = 03:00-02:00"));
+  EXPECT_FALSE(Conflict("fired = 03:00+02:00", "fired = 00:00-01:00"));
+  EXPECT_TRUE(Conflict("offset = +02:00", "offset = -02:00"));
+  EXPECT_TRUE(Conflict("stamp = 1700000000 s", "stamp = 1700003600 s"));
+}
+
+TEST_F(ExactTest, SetsOfNumbersAreCompared) {
+  EXPECT_TRUE(Conflict("status in {200, 204}", "status = 500", "ASSUMPTION"));
+  EXPECT_FALSE(Conflict("status in {200, 204}", "status = 204", "ASSUMPTION"));
+  EXPECT_TRUE(Conflict("status = 500", "status not in {500, 503}"));
+  EXPECT_FALSE(Conflict("status >= 500", "status not in {500, 503}"));
+  EXPECT_TRUE(Conflict("py.version in {3.10, 3.11}", "py.version = 3.12", "ASSUMPTION"));
+  EXPECT_FALSE(Conflict("py.version in {3.10, 3.11}", "py.version = 3.10.4", "ASSUMPTION"));
+}
+
+TEST_F(ExactTest, InfinityObeysTheLawsAndArithmetic) {
+  EXPECT_TRUE(Conflict("lag.max = 5 s", "lag.mean = inf s"));
+  EXPECT_FALSE(Conflict("lag.mean = 5 s", "lag.max = inf"));
+  Add("ASSUMPTION", "ordered", Claims("a < b"));
+  Observe("five", Claims("b = 5"));
+  EXPECT_THAT(Observe("endless", Claims("a = inf")).outcome().opened(), SizeIs(1));
+}
+
 TEST_F(ExactTest, APartThatIsOnlyBoundedStillCountsTowardsItsTotal) {
   Observe("all in use", Claims("pool.total = 20") + Claims("pool.used = 20"));
   EXPECT_THAT(Add("ASSUMPTION", "perhaps", Claims("pool.free >= 0")).outcome().opened(), IsEmpty());
@@ -149,6 +173,10 @@ TEST_F(ExactTest, NotesAndPastedOutputRaiseNoAlarm) {
   Observe("The SELECT takes 31 ms");
   Add("ACTION", "Ran ANALYZE");
   Observe("The SELECT takes 2 ms");
+  Observe("It took 28 ms");
+  Observe("It took 900 ms");
+  Observe("2024-01-01 10:00:01 ERROR pool size=10");
+  Observe("2024-01-01 10:00:01 ERROR pool size=20");
   Observe("traffic_daily: n_live_tup 2.1M");
   Observe("traffic_hourly: n_live_tup 9.4M");
   Observe(R"(queue depth is 4\nworker count is 2)");
@@ -161,8 +189,10 @@ TEST_F(ExactTest, AConclusionAgainstItsOwnPremiseIsCaughtInAnyTense) {
        std::vector<std::pair<std::string, std::string>>{{"The build failed", "The build succeeded"},
                                                         {"The build fails", "The build succeeded"},
                                                         {"3 tests failed", "All tests pass"},
+                                                        {"All tests passed", "2 tests failed"},
                                                         {"3 tests are failing", "All tests passed"}}) {
     Observe(seen);
+    Add("ACTION", "Edited the README");
     EXPECT_THAT(Add("INFERENCE", concluded, "depends_on { id: 'b1' }").outcome().opened(), SizeIs(1)) << seen;
     Do(&Engine::DeleteSession);
   }
