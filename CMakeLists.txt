@@ -39,13 +39,14 @@ if(NOT FORGE_SANITIZERS)
   target_link_libraries(forge_allocator INTERFACE ${JEMALLOC})
 endif()
 
-file(GLOB layered CONFIGURE_DEPENDS server/*/*.h server/*/*.cc storage/*.h storage/*.cc client/*.h client/*.cc
-                                    client/*/*.h client/*/*.cc)
+file(GLOB_RECURSE layered CONFIGURE_DEPENDS server/*.h server/*.cc storage/*.h storage/*.cc client/cli/*.h client/cli/*.cc
+                                            client/input/*.h client/input/*.cc)
+file(GLOB library CONFIGURE_DEPENDS client/*.h client/*.cc)
 add_custom_command(
   OUTPUT includes.checked
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/server/check_includes.cmake
   COMMAND ${CMAKE_COMMAND} -E touch includes.checked
-  DEPENDS ${layered} server/check_includes.cmake
+  DEPENDS ${layered} ${library} server/check_includes.cmake
   COMMENT "Checking the direction of includes"
   VERBATIM)
 add_custom_target(check-includes DEPENDS includes.checked)
@@ -58,19 +59,22 @@ function(forge_configure target)
                                            $<$<BOOL:${FORGE_WERROR}>:-Werror>)
 endfunction()
 
-# forge_library(NAME [PUBLIC libs...] [PRIVATE libs...]) builds every .cc of the calling folder but main.cc.
+# forge_library(NAME [PUBLIC libs...] [PRIVATE libs...]) builds every .cc under the calling folder but main.cc.
 function(forge_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PUBLIC;PRIVATE")
-  file(GLOB sources CONFIGURE_DEPENDS *.cc)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
   list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
   add_library(${name} STATIC ${sources})
   forge_configure(${name})
   target_link_libraries(${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
 endfunction()
 
-foreach(part proto storage server/graph server/claims server/search server/detect server/render server/session server/rpc client)
-  add_subdirectory(${part})
+add_subdirectory(proto)
+add_subdirectory(storage)
+foreach(part base api graph claims search detect render state view write query engine gate rpc daemon)
+  add_subdirectory(server/${part})
 endforeach()
+add_subdirectory(client)
 add_subdirectory(deploy)
 
 if(FORGE_BUILD_TESTS)

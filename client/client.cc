@@ -10,8 +10,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "client/connection.h"
-#include "client/utf8.h"
 #include "forge/v1/session_service.grpc.pb.h"
+#include "server/base/utf8.h"
 
 namespace forge::client {
 namespace {

@@ -122,7 +122,7 @@ absl::StatusOr<std::shared_ptr<Connection>> Connection::Create(Options options) 
 }
 
 absl::StatusOr<std::shared_ptr<grpc::Channel>> Connection::Channel(bool may_start_daemon) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (channel_ != nullptr) return channel_;
   if (options_.address.empty() && may_start_daemon) {
     if (absl::Status status = EnsurePrivateDaemon(options_.daemon_program); !status.ok()) return status;
@@ -132,7 +132,7 @@ absl::StatusOr<std::shared_ptr<grpc::Channel>> Connection::Channel(bool may_star
 
 // A failed channel reconnects on gRPC's schedule, which takes seconds. A new one tries at once.
 void Connection::Discard(const std::shared_ptr<grpc::Channel>& channel) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (channel_ == channel) channel_.reset();
 }
 

@@ -4,12 +4,12 @@
 #include <atomic>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <stop_token>
 #include <string>
 
 #include "absl/status/statusor.h"
 #include "client/options.h"
+#include "server/base/mutex.h"
 
 namespace grpc {
 class Channel;
@@ -48,8 +48,8 @@ class Connection {
   const Options options_;
   const std::string address_;
   std::atomic<bool> ever_reached_ = false;
-  std::mutex mutex_;
-  std::shared_ptr<grpc::Channel> channel_;  // Guarded by mutex_.
+  Mutex mutex_;
+  std::shared_ptr<grpc::Channel> channel_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace forge::client

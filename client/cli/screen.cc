@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_format.h"
-#include "client/utf8.h"
+#include "server/base/utf8.h"
 
 namespace forge::cli {
 namespace {
@@ -49,7 +49,7 @@ std::string Escape(std::string_view text) {
   std::string safe;
   for (size_t offset = 0; offset < text.size();) {
     const size_t start = offset;
-    const int32_t c = client::NextCodePoint(text, offset);
+    const int32_t c = NextCodePoint(text, offset);
     if (c == '\n' || c == '\r' || c == '\t') {
       safe += c == '\n' ? "\\n" : c == '\r' ? "\\r" : "\\t";
     } else if (c < 0x20 || c == 0x7f) {

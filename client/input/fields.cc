@@ -6,7 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
-#include "client/utf8.h"
+#include "server/base/utf8.h"
 
 namespace forge::input {
 namespace {
@@ -78,7 +78,7 @@ std::string Choices(const EnumDescriptor& type) {
 
 std::string Quote(std::string_view text) {
   size_t end = 0;
-  while (end < std::min<size_t>(text.size(), 60)) client::NextCodePoint(text, end);
+  while (end < std::min<size_t>(text.size(), 60)) NextCodePoint(text, end);
   return '"' + std::string(text.substr(0, end)) + (end < text.size() ? "…\"" : "\"");
 }
 
@@ -107,7 +107,7 @@ absl::Status SetField(Message& message, const FieldDescriptor& field, std::strin
   using Reflection = google::protobuf::Reflection;
   switch (field.cpp_type()) {
     case FieldDescriptor::CPPTYPE_STRING:
-      if (!client::IsUtf8(text)) return absl::InvalidArgumentError("is not valid UTF-8");
+      if (!IsUtf8(text)) return absl::InvalidArgumentError("is not valid UTF-8");
       field.is_repeated() ? reflection.AddString(&message, &field, std::string(text))
                           : reflection.SetString(&message, &field, std::string(text));
       return absl::OkStatus();

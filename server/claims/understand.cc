@@ -6,11 +6,12 @@
 #include <iterator>
 #include <utility>
 
-#include "server/claims/clauses.h"
-#include "server/claims/comparisons.h"
-#include "server/claims/effects.h"
-#include "server/claims/notation.h"
-#include "server/claims/text.h"
+#include "server/base/hash.h"
+#include "server/base/strings.h"
+#include "server/claims/english/clauses.h"
+#include "server/claims/english/comparisons.h"
+#include "server/claims/english/effects.h"
+#include "server/claims/notation/notation.h"
 
 namespace forge::claims {
 namespace {
@@ -158,9 +159,9 @@ class Reader {
     uint64_t hash = kEmptyHash;
     for (const Word& word : words_) {
       if (word.IsMark(".")) continue;
-      if (word.opposite) hash = StableHash("!", hash);
-      if (word.quantity && &word != blank) hash = StableHash(Symbol(word.quantity->relation), hash);
-      hash = StableHash(&word == blank ? "#" : word.meaning, hash);
+      if (word.opposite) hash = HashWord("!", hash);
+      if (word.quantity && &word != blank) hash = HashWord(Symbol(word.quantity->relation), hash);
+      hash = HashWord(&word == blank ? "#" : word.meaning, hash);
     }
     return hash;
   }

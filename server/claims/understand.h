@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "server/claims/reading.h"
-#include "server/claims/vocabulary.h"
+#include "server/claims/lexicon/vocabulary.h"
+#include "server/claims/model/reading.h"
 
 namespace forge::claims {
 

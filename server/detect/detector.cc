@@ -3,71 +3,71 @@
 #include <algorithm>
 #include <utility>
 
-#include "server/claims/alignment.h"
-#include "server/detect/budgets.h"
-#include "server/detect/conflict.h"
+#include "server/detect/advice/notes.h"
+#include "server/detect/advice/related.h"
+#include "server/detect/advice/rewording.h"
+#include "server/detect/advice/suspects.h"
 #include "server/detect/examination.h"
-#include "server/detect/notes.h"
-#include "server/detect/related.h"
-#include "server/detect/rewording.h"
-#include "server/detect/rivals.h"
-#include "server/detect/suspects.h"
-#include "server/detect/timeline.h"
+#include "server/detect/model/budgets.h"
+#include "server/detect/rules/conflict.h"
+#include "server/detect/rules/rivals.h"
+#include "server/detect/rules/timeline.h"
+#include "server/detect/sameness/alignment.h"
 
 namespace forge::detect {
 namespace {
 
-void List(Casebook& book, Node belief, const claims::Reading& reading) {
-  book.index.Add(belief, reading, book.general(belief));
-  book.written.Add(belief, reading, book.general(belief));
-  if (book.kind(belief) == Kind::kAction && !reading.read_only) book.changes.Add(belief, reading);
+void List(SessionView& session, Node belief, const claims::Reading& reading) {
+  session.index.Add(belief, reading, session.general(belief));
+  session.written.Add(belief, reading, session.general(belief));
+  if (session.kind(belief) == Kind::kAction && !reading.read_only) session.changes.Add(belief, reading);
 }
 
-void Unlist(Casebook& book, Node belief) {
-  const claims::Reading& reading = book.readings[belief];
-  book.index.Remove(belief, reading, book.general(belief));
-  book.written.Remove(belief, reading, book.general(belief));
-  if (book.kind(belief) == Kind::kAction && !reading.read_only) book.changes.Remove(belief, reading);
+void Unlist(SessionView& session, Node belief) {
+  const claims::Reading& reading = session.readings[belief];
+  session.index.Remove(belief, reading, session.general(belief));
+  session.written.Remove(belief, reading, session.general(belief));
+  if (session.kind(belief) == Kind::kAction && !reading.read_only) session.changes.Remove(belief, reading);
 }
 
 }  // namespace
 
-Detector::Detector(const graph::Graph& graph, const Dossier& dossier, const claims::Vocabulary& vocabulary)
-    : book_(std::make_unique<Casebook>(graph, dossier, vocabulary)) {}
+Detector::Detector(const graph::Graph& graph, const BeliefFacts& facts, const claims::Vocabulary& vocabulary)
+    : session_(std::make_unique<SessionView>(graph, facts, vocabulary)) {}
 Detector::~Detector() = default;
 
-Casebook& Detector::Open() const {
-  book_->readings.Trim();
-  book_->cut_short = false;
-  book_->changes_to_try = kMostChangesTried;
-  return *book_;
+SessionView& Detector::Open() const {
+  session_->readings.Trim();
+  session_->cut_short = false;
+  session_->changes_to_try = kMostChangesTried;
+  return *session_;
 }
 
-const Settings& Detector::settings() const { return book_->settings; }
-void Detector::set_settings(const Settings& settings) { book_->settings = settings; }
+const Settings& Detector::settings() const { return session_->settings; }
+void Detector::set_settings(const Settings& settings) { session_->settings = settings; }
 const claims::Reading& Detector::reading(Node belief) const { return Open().readings[belief]; }
 
 void Detector::Admit(Node belief, claims::Reading reading, std::string_view packed,
                      std::optional<Node> observed_before) {
-  if (observed_before) book_->observed_before[belief] = *observed_before;
-  if (book_->general(belief) && book_->kind(belief) != Kind::kAction) book_->guesses.push_back(belief);
-  List(*book_, belief, reading);
+  if (observed_before) session_->observed_before[belief] = *observed_before;
+  if (session_->general(belief) && session_->kind(belief) != Kind::kAction) session_->guesses.push_back(belief);
+  List(*session_, belief, reading);
   Open().readings.Append(std::move(reading), packed);
 }
 
 void Detector::RemoveLast() {
-  const Node belief = book_->readings.size() - 1;
-  Unlist(*book_, belief);
-  book_->readings.RemoveLast();
-  book_->observed_before.erase(belief);
-  book_->ForgetKeywords(belief);
-  if (!book_->guesses.empty() && book_->guesses.back() == belief) book_->guesses.pop_back();
+  const Node belief = session_->readings.size() - 1;
+  Unlist(*session_, belief);
+  session_->readings.RemoveLast();
+  session_->observed_before.erase(belief);
+  session_->ForgetKeywords(belief);
+  if (!session_->guesses.empty() && session_->guesses.back() == belief) session_->guesses.pop_back();
 }
 
 void Detector::Reread(Node belief, claims::Reading reading, std::string_view packed) {
   Unlist(Open(), belief);
-  List(*book_, belief, reading);
-  book_->readings.Replace(belief, std::move(reading), packed);
+  List(*session_, belief, reading);
+  session_->readings.Replace(belief, std::move(reading), packed);
 }
 
 Examination Detector::Examine(Node belief, Detail detail, Budget& budget) const {
@@ -75,10 +75,10 @@ Examination Detector::Examine(Node belief, Detail detail, Budget& budget) const 
 }
 
 std::vector<Node> Detector::Downstream(Node belief) const {
-  const Casebook& book = Open();
+  const SessionView& session = Open();
   std::vector<Node> later;
   const auto follow = [&](Node node) {
-    book.index.AppendFollowers(node, book.readings[node], book.general(node), later);
+    session.index.AppendFollowers(node, session.readings[node], session.general(node), later);
   };
   const auto deduplicate = [&] {
     std::ranges::sort(later);
@@ -87,23 +87,24 @@ std::vector<Node> Detector::Downstream(Node belief) const {
   follow(belief);
   // An action stands between any two beliefs. So does a belief in a chain of relations, or one that an expectation's
   // lapse turns on, but only between those near it.
-  const bool chained = std::ranges::any_of(book.readings[belief].claims,
+  const bool chained = std::ranges::any_of(session.readings[belief].claims,
                                            [](const claims::Claim& claim) { return claim.atom() == nullptr; });
-  const size_t reach = book.kind(belief) == Kind::kAction ? kMostDownstream
-                       : chained                          ? 4 * kLargestGroup
-                                                          : kLargestGroup;
-  for (size_t next = belief + 1; next < book.readings.size() && next <= belief + reach; ++next) later.push_back(next);
+  const size_t reach = session.kind(belief) == Kind::kAction ? kMostDownstream
+                       : chained                             ? 4 * kLargestGroup
+                                                             : kLargestGroup;
+  for (size_t next = belief + 1; next < session.readings.size() && next <= belief + reach; ++next)
+    later.push_back(next);
   deduplicate();
   return later;
 }
 
 std::vector<Node> Detector::FarDownstream(Node belief) const {
-  const Casebook& book = Open();
+  const SessionView& session = Open();
   std::vector<Node> later;
-  if (book.graph.stands(belief)) AddLaterRivals(book, belief, later);
-  if (book.kind(belief) != Kind::kAction) return later;
+  if (session.graph.stands(belief)) AddLaterRivals(session, belief, later);
+  if (session.kind(belief) != Kind::kAction) return later;
   // While a change stood, it may have kept any two written claims apart.
-  const std::span<const Node> writers = book.written.beliefs();
+  const std::span<const Node> writers = session.written.beliefs();
   const std::span<const Node> after(std::ranges::upper_bound(writers, belief), writers.end());
   later.insert(later.end(), after.begin(), after.begin() + std::min(after.size(), 4 * kMostDownstream));
   return later;
@@ -114,19 +115,19 @@ bool Detector::StillConflict(std::span<const Node> members, Budget& budget) cons
 }
 
 bool Detector::Mends(Node observation, std::span<const Node> members) const {
-  const Casebook& book = Open();
+  const SessionView& session = Open();
   const Node failed = members.back();
-  if (failed >= observation || book.general(observation) ||
-      !ChangeBetween(book, book.moment(failed), book.moment(observation), {failed}))
+  if (failed >= observation || session.general(observation) ||
+      !ChangeBetween(session, session.moment(failed), session.moment(observation), {failed}))
     return false;
   return std::ranges::any_of(members, [&](Node promise) {
-    if (!book.general(promise) || promise == failed) return false;
-    const std::vector<Encounter> before = PlainEncounters(book, promise, failed);
-    const std::vector<Encounter> after = PlainEncounters(book, promise, observation);
+    if (!session.general(promise) || promise == failed) return false;
+    const std::vector<Encounter> before = PlainEncounters(session, promise, failed);
+    const std::vector<Encounter> after = PlainEncounters(session, promise, observation);
     if (before.empty() || after.empty() || after[0].agreement == claims::Agreement::kConflict) return false;
     // The very claim that failed must now hold, and where it failed: a good layer 0 does not mend layer 2.
     return std::ranges::any_of(after, [&](const Encounter& now) {
-      const claims::Overlap overlap = Measure(before[0].later.claim->atom()->topic, now.later.claim->atom()->topic);
+      const Overlap overlap = Measure(before[0].later.claim->atom()->topic, now.later.claim->atom()->topic);
       return now.earlier.claim == before[0].earlier.claim && !overlap.clash &&
              (overlap.first.names == 0 || overlap.second.names == 0);
     });
@@ -136,7 +137,7 @@ bool Detector::Mends(Node observation, std::span<const Node> members) const {
 Finding Detector::Classify(std::vector<Node> members, std::string description) const {
   std::ranges::sort(members);
   Conflict conflict{.reason = description.empty() ? "a caller reports that they conflict" : description};
-  for (const Node member : members) conflict.testimony.push_back({member});
+  for (const Node member : members) conflict.said.push_back({member});
   Finding finding = Judge(Open(), conflict);
   if (!description.empty()) finding.description = std::move(description);
   return finding;
@@ -147,9 +148,10 @@ Diagnosis Detector::Diagnose(std::span<const Node> members, Pattern pattern) con
 }
 
 std::vector<Relation> Detector::FindRelated(Node belief, size_t limit, RelatedOptions options) const {
-  const Casebook& book = Open();
-  const std::vector<Node> neighbours = book.Neighbours(belief, options.earlier_only ? belief : book.readings.size());
-  std::vector<Relation> relations = Relate(belief, GatherCandidates(book, belief, neighbours, options));
+  const SessionView& session = Open();
+  const std::vector<Node> neighbours =
+      session.Neighbours(belief, options.earlier_only ? belief : session.readings.size());
+  std::vector<Relation> relations = Relate(belief, GatherCandidates(session, belief, neighbours, options));
   relations.resize(std::min(relations.size(), limit));
   return relations;
 }
@@ -157,35 +159,37 @@ std::vector<Relation> Detector::FindRelated(Node belief, size_t limit, RelatedOp
 std::vector<Relation> Detector::Relate(Node belief, std::span<const Node> others) const {
   std::vector<Relation> relations;
   for (const Candidate& other : RankCandidates(Open(), belief, others)) {
-    relations.push_back({other.belief, other.likelihood, Compare(*book_, belief, other.belief)});
+    relations.push_back({other.belief, other.likelihood, Compare(*session_, belief, other.belief)});
   }
   return relations;
 }
 
 std::vector<Node> Detector::FindReworded(Node belief, absl::FunctionRef<bool(Node)> wanted) const {
-  const Casebook& book = Open();
+  const SessionView& session = Open();
   std::vector<Node> found;
-  for (const Neighbour& other : book.index.Before(belief, book.readings[belief])) {
-    if (wanted(other.belief) && Rewords(book, other.belief, belief)) found.push_back(other.belief);
+  for (const Neighbour& other : session.index.Before(belief, session.readings[belief])) {
+    if (wanted(other.belief) && Rewords(session, other.belief, belief)) found.push_back(other.belief);
   }
   return found;
 }
 
-std::optional<Node> Detector::ActionBehind(Node expectation) const { return detect::ActionBehind(*book_, expectation); }
+std::optional<Node> Detector::ActionBehind(Node expectation) const {
+  return detect::ActionBehind(*session_, expectation);
+}
 
 std::optional<Node> Detector::ChangeBefore(Node observation, Node expectation) const {
-  const Casebook& book = Open();
-  return ChangeBetween(book, expectation, book.moment(observation), {expectation});
+  const SessionView& session = Open();
+  return ChangeBetween(session, expectation, session.moment(observation), {expectation});
 }
 
 bool Detector::IsChange(Node belief) const {
-  return book_->kind(belief) == Kind::kAction && book_->changes.contains(belief);
+  return session_->kind(belief) == Kind::kAction && session_->changes.contains(belief);
 }
 
 bool Detector::ChangedSince(Node belief) const {
-  const Changes::List changes = book_->changes.all();
+  const Changes::List changes = session_->changes.all();
   return std::any_of(std::ranges::upper_bound(changes, belief), changes.end(),
-                     [&](Node action) { return !book_->graph.retracted(action); });
+                     [&](Node action) { return !session_->graph.retracted(action); });
 }
 
 }  // namespace forge::detect

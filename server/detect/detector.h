@@ -13,15 +13,15 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "server/claims/reading.h"
-#include "server/claims/vocabulary.h"
-#include "server/detect/dossier.h"
-#include "server/detect/finding.h"
+#include "server/claims/lexicon/vocabulary.h"
+#include "server/claims/model/reading.h"
+#include "server/detect/model/belief_facts.h"
+#include "server/detect/model/finding.h"
 #include "server/graph/graph.h"
 
 namespace forge::detect {
 
-class Casebook;
+class SessionView;
 
 // The solver's allowance for one commit. It counts checks and not time, so outcomes do not depend on the machine.
 struct Budget {
@@ -37,7 +37,7 @@ enum class Detail : uint8_t { kFindingsOnly, kForReply };
 class Detector {
  public:
   // All must outlive the detector.
-  Detector(const graph::Graph& graph, const Dossier& dossier, const claims::Vocabulary& vocabulary);
+  Detector(const graph::Graph& graph, const BeliefFacts& facts, const claims::Vocabulary& vocabulary);
   ~Detector();
 
   const Settings& settings() const;
@@ -97,13 +97,13 @@ class Detector {
   bool ChangedSince(Node belief) const;
 
   // For the tool that fits the weights. Valid until the next call of the detector.
-  const Casebook& casebook() const { return Open(); }
+  const SessionView& session_view() const { return Open(); }
 
  private:
-  // The casebook, for a call that consults readings. None is in use between calls, so they are trimmed here.
-  Casebook& Open() const;
+  // The view, for a call that consults readings. None is in use between calls, so they are trimmed here.
+  SessionView& Open() const;
 
-  std::unique_ptr<Casebook> book_;
+  std::unique_ptr<SessionView> session_;
 };
 
 }  // namespace forge::detect

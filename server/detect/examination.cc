@@ -4,14 +4,14 @@
 #include <iterator>
 #include <utility>
 
-#include "server/detect/bounds.h"
-#include "server/detect/conservation.h"
-#include "server/detect/logic.h"
-#include "server/detect/notes.h"
-#include "server/detect/pairs.h"
-#include "server/detect/rivals.h"
-#include "server/detect/sameness.h"
-#include "server/detect/timeline.h"
+#include "server/detect/advice/notes.h"
+#include "server/detect/rules/bounds.h"
+#include "server/detect/rules/conservation.h"
+#include "server/detect/rules/logic.h"
+#include "server/detect/rules/pairs.h"
+#include "server/detect/rules/rivals.h"
+#include "server/detect/rules/timeline.h"
+#include "server/detect/sameness/sameness.h"
 
 namespace forge::detect {
 namespace {
@@ -22,7 +22,7 @@ using Ground = Conflict::Ground;
 constexpr size_t kMostFindings = 8;
 
 Conflict FromEncounter(const Encounter& encounter) {
-  Conflict conflict{.testimony = {encounter.earlier, encounter.later}, .heuristic = encounter.heuristic};
+  Conflict conflict{.said = {encounter.earlier, encounter.later}, .heuristic = encounter.heuristic};
   if (!encounter.law.empty()) {
     conflict.ground = Ground::kBounds;
     conflict.reason = encounter.law;
@@ -41,11 +41,11 @@ Conflict FromEncounter(const Encounter& encounter) {
 class Examiner {
  public:
   // With `everyone`, beliefs count whatever their confidence, and none but the neighbours given is looked at.
-  Examiner(const Casebook& book, Node belief, std::vector<Node> neighbours, bool everyone)
-      : book_(book), belief_(belief), neighbours_(std::move(neighbours)), everyone_(everyone) {}
+  Examiner(const SessionView& session, Node belief, std::vector<Node> neighbours, bool everyone)
+      : session_(session), belief_(belief), neighbours_(std::move(neighbours)), everyone_(everyone) {}
 
   void Run(Budget& budget) {
-    if (book_.readings[belief_].claims.empty() && book_.readings[belief_].cues == claims::Cues{}) return;
+    if (session_.readings[belief_].claims.empty() && session_.readings[belief_].cues == claims::Cues{}) return;
     CheckAlone();
     for (const Node neighbour : neighbours_) Meet(neighbour);
     if (!Counts(belief_)) return;
@@ -53,22 +53,22 @@ class Examiner {
     const auto eligible = [&](Node other) { return Counts(other) && std::ranges::count(opposed_, other) == 0; };
     std::vector<Node> others;
     std::ranges::copy_if(neighbours_, std::back_inserter(others), eligible);
-    Deduction deduction = Deduce(book_, belief_, others, !everyone_, eligible, budget.checks);
+    Deduction deduction = Deduce(session_, belief_, others, !everyone_, eligible, budget.checks);
     result_.undecided = deduction.undecided;
     if (deduction.conflict) Admit(*std::move(deduction.conflict));
-    for (Conflict& conflict : BrokenSums(book_, belief_, others)) Admit(std::move(conflict));
+    for (Conflict& conflict : BrokenSums(session_, belief_, others)) Admit(std::move(conflict));
   }
 
-  bool undecided() const { return result_.undecided || book_.cut_short; }
+  bool undecided() const { return result_.undecided || session_.cut_short; }
 
   // Each set of beliefs once, and none that only repeats another in other terms.
   std::vector<std::pair<std::vector<Node>, const Conflict*>> Distinct() const {
     std::vector<std::pair<std::vector<Node>, const Conflict*>> all;
     all.reserve(conflicts_.size());
-    for (const Conflict& conflict : conflicts_) all.emplace_back(Members(book_, conflict), &conflict);
+    for (const Conflict& conflict : conflicts_) all.emplace_back(Members(session_, conflict), &conflict);
     decltype(all) kept;
     for (const auto& [members, conflict] : all) {
-      const bool implied = book_.kind(conflict->testimony[0].belief) == Kind::kAction;
+      const bool implied = session_.kind(conflict->said[0].belief) == Kind::kAction;
       const auto repeats = [&, &mine = members](const auto& other) {
         return std::ranges::includes(mine, other.first) &&
                (mine == other.first ||
@@ -87,14 +87,14 @@ class Examiner {
     auto distinct = Distinct();
     std::erase_if(distinct, [&](const auto& found) {  // An expectation's mismatch is the same one, whichever action has
                                                       // since been put behind it.
-      const Node first = found.second->testimony[0].belief;
-      const bool mismatch = found.second->testimony.size() == 2 && book_.kind(first) == Kind::kExpectation;
-      return book_.dossier.HasContradiction(found.first) ||
-             (mismatch && book_.dossier.ShareContradiction(first, belief_));
+      const Node first = found.second->said[0].belief;
+      const bool mismatch = found.second->said.size() == 2 && session_.kind(first) == Kind::kExpectation;
+      return session_.facts.HasContradiction(found.first) ||
+             (mismatch && session_.facts.ShareContradiction(first, belief_));
     });
     for (const auto& [members, conflict] : distinct) {
-      Finding finding = Judge(book_, *conflict);
-      if (!book_.settings.disabled[static_cast<size_t>(finding.pattern)])
+      Finding finding = Judge(session_, *conflict);
+      if (!session_.settings.disabled[static_cast<size_t>(finding.pattern)])
         result_.findings.push_back(std::move(finding));
     }
     std::ranges::sort(result_.findings, [](const Finding& one, const Finding& other) {
@@ -107,44 +107,44 @@ class Examiner {
       result_.findings.resize(kMostFindings);
     }
     result_.undecided = undecided();
-    if (detail == Detail::kForReply) AddNotes(book_, belief_, neighbours_, encounters_, result_);
+    if (detail == Detail::kForReply) AddNotes(session_, belief_, neighbours_, encounters_, result_);
     return std::move(result_);
   }
 
  private:
-  bool Counts(Node belief) const { return everyone_ || book_.firm(belief); }
+  bool Counts(Node belief) const { return everyone_ || session_.firm(belief); }
 
-  bool IsHypothesis(Node belief) const { return book_.kind(belief) == Kind::kHypothesis; }
+  bool IsHypothesis(Node belief) const { return session_.kind(belief) == Kind::kHypothesis; }
 
-  bool BothSamples(Node other) const { return book_.dossier.sample(other) && book_.dossier.sample(belief_); }
+  bool BothSamples(Node other) const { return session_.facts.sample(other) && session_.facts.sample(belief_); }
 
   // The reply asks about it, and there is no alarm.
   void Suspect(Node other) {
-    if (other != belief_ && book_.kind(other) != Kind::kAction && !(IsHypothesis(other) && IsHypothesis(belief_)))
+    if (other != belief_ && session_.kind(other) != Kind::kAction && !(IsHypothesis(other) && IsHypothesis(belief_)))
       result_.suspected.push_back(other);
   }
 
   // A sum or a chain in prose raises an alarm only between plain sentences. Prose that concludes a number is mostly
   // doing a sum of its own.
   void Admit(Conflict conflict) {
-    const bool alone = conflict.testimony.front().belief == conflict.testimony.back().belief;
-    const bool plain = everyone_ || std::ranges::all_of(conflict.testimony, [&](const Testimony& testimony) {
-                         if (testimony.claim != nullptr && testimony.claim->written()) return true;
+    const bool alone = conflict.said.front().belief == conflict.said.back().belief;
+    const bool plain = everyone_ || std::ranges::all_of(conflict.said, [&](const BeliefClaim& said) {
+                         if (said.claim != nullptr && said.claim->written()) return true;
                          const bool calculates =
-                             conflict.ground == Ground::kSum && book_.kind(testimony.belief) == Kind::kInference;
-                         return !alone && !calculates && IsPlainSentence(book_, testimony.belief);
+                             conflict.ground == Ground::kSum && session_.kind(said.belief) == Kind::kInference;
+                         return !alone && !calculates && IsPlainSentence(session_, said.belief);
                        });
     if (plain) return conflicts_.push_back(std::move(conflict));
-    for (const Testimony& testimony : conflict.testimony) Suspect(testimony.belief);
+    for (const BeliefClaim& said : conflict.said) Suspect(said.belief);
   }
 
   bool Confirms(Node evidence, Node target) const {
-    return std::ranges::count(book_.graph.evidence(target), graph::Evidence{evidence, false}) > 0;
+    return std::ranges::count(session_.graph.evidence(target), graph::Evidence{evidence, false}) > 0;
   }
 
   // Only written claims are exact enough to refute a hypothesis without asking.
   bool Disproves(const Encounter& encounter) const {
-    const auto observed = [&](Node belief) { return !book_.general(belief) && Counts(belief); };
+    const auto observed = [&](Node belief) { return !session_.general(belief) && Counts(belief); };
     const Node other = encounter.earlier.belief;
     return encounter.agreement == Agreement::kConflict && encounter.later.claim->written() && !encounter.heuristic &&
            ((IsHypothesis(other) && observed(belief_)) || (IsHypothesis(belief_) && observed(other)));
@@ -152,16 +152,16 @@ class Examiner {
 
   void CheckAlone() {
     if (!Counts(belief_)) return;
-    for (const claims::Claim& claim : book_.readings[belief_].claims) {
+    for (const claims::Claim& claim : session_.readings[belief_].claims) {
       const auto breach = claim.atom() != nullptr ? FindBreach(*claim.atom()) : std::nullopt;
       if (breach) conflicts_.push_back({Ground::kBounds, {{belief_, &claim}}, std::string(breach->law)});
     }
-    for (const Encounter& encounter : Encounters(book_, belief_, belief_))
+    for (const Encounter& encounter : Encounters(session_, belief_, belief_))
       conflicts_.push_back(FromEncounter(encounter));
   }
 
   void Meet(Node other) {
-    std::vector<Encounter> encounters = Encounters(book_, other, belief_);
+    std::vector<Encounter> encounters = Encounters(session_, other, belief_);
     // The caller's word that one bears out the other outweighs a reading of prose.
     if (Confirms(belief_, other) || Confirms(other, belief_)) {
       std::erase_if(encounters, [](const Encounter& encounter) {
@@ -170,7 +170,7 @@ class Examiner {
     }
     const auto doubtful = std::ranges::find(encounters, false, &Encounter::plain);
     if (doubtful == encounters.begin() && doubtful != encounters.end() && doubtful->agreement == Agreement::kConflict &&
-        !BothSamples(other) && Together(book_, doubtful->earlier, doubtful->later, doubtful->pinned).together()) {
+        !BothSamples(other) && Together(session_, doubtful->earlier, doubtful->later, doubtful->pinned).together()) {
       Suspect(other);
     }
     encounters.erase(doubtful, encounters.end());
@@ -178,7 +178,7 @@ class Examiner {
     encounters_.insert(encounters_.end(), encounters.begin(), encounters.end());
     if (BothSamples(other)) return;
     const auto timing = [&](const Encounter& encounter) {
-      return Together(book_, encounter.earlier, encounter.later, encounter.pinned);
+      return Together(session_, encounter.earlier, encounter.later, encounter.pinned);
     };
     const auto differs = [](const Encounter& encounter) { return encounter.agreement != Agreement::kAgree; };
     const auto clash = std::ranges::find_if(
@@ -194,21 +194,22 @@ class Examiner {
     } else if (first.agreement == Agreement::kConflict && when.together()) {
       if (!IsHypothesis(other) || !IsHypothesis(belief_)) result_.disagrees_with.push_back(other);
       if (IsHypothesis(other)) Suspect(other);
-    } else if (first.agreement == Agreement::kConflict && first.law.empty() && when.change && !book_.general(other) &&
-               !book_.general(belief_) && book_.moment(other) < book_.moment(belief_)) {
-      result_.outdated.push_back({other, *when.change, !PlainlyExplained(book_, first.earlier, belief_)});
+    } else if (first.agreement == Agreement::kConflict && first.law.empty() && when.change &&
+               !session_.general(other) && !session_.general(belief_) &&
+               session_.moment(other) < session_.moment(belief_)) {
+      result_.outdated.push_back({other, *when.change, !PlainlyExplained(session_, first.earlier, belief_)});
     }
   }
 
   void NoteTest(const Encounter& encounter, const Timing& when) {
     const Node promise = encounter.earlier.belief;
-    const Kind kind = book_.kind(promise);
+    const Kind kind = session_.kind(promise);
     const bool afterwards = when.together() || when.comparability == Comparability::kLapsed;
-    if (!afterwards || book_.general(belief_) || (kind != Kind::kExpectation && kind != Kind::kAction)) return;
+    if (!afterwards || session_.general(belief_) || (kind != Kind::kExpectation && kind != Kind::kAction)) return;
     const bool holds = encounter.agreement != Agreement::kConflict;
     if (holds) result_.holding.push_back(promise);
     if (kind != Kind::kExpectation || !when.together() || !Counts(belief_)) return;
-    if (holds && !encounter.pinned && Superseded(book_, encounter.earlier, belief_)) return;
+    if (holds && !encounter.pinned && Superseded(session_, encounter.earlier, belief_)) return;
     result_.tested.push_back(promise);
     if (holds) result_.met.push_back(promise);
   }
@@ -216,21 +217,22 @@ class Examiner {
   // Two observations that differ in one word, with a change between them that names both words, need no reading: "The
   // broker is RabbitMQ", "Replaced RabbitMQ with Kafka", "The broker is Kafka".
   void NoteReplacement(Node other) {
-    if (book_.general(belief_) || book_.general(other) || book_.moment(other) > book_.moment(belief_)) return;
-    const std::vector<std::string>& before = book_.readings[other].words;
-    const std::vector<std::string>& after = book_.readings[belief_].words;
+    if (session_.general(belief_) || session_.general(other) || session_.moment(other) > session_.moment(belief_))
+      return;
+    const std::vector<std::string>& before = session_.readings[other].words;
+    const std::vector<std::string>& after = session_.readings[belief_].words;
     if (before.size() != after.size() || before.size() < 2) return;
     std::vector<std::string_view> differing;
     std::ranges::set_symmetric_difference(before, after, std::back_inserter(differing));
     if (differing.size() != 2) return;
     const auto action = std::ranges::find_if(neighbours_, [&](Node between) {
-      return between > other && book_.changes.contains(between) &&
-             std::ranges::includes(book_.readings[between].words, differing, std::less<>());
+      return between > other && session_.changes.contains(between) &&
+             std::ranges::includes(session_.readings[between].words, differing, std::less<>());
     });
     if (action != neighbours_.end()) result_.outdated.push_back({other, *action});
   }
 
-  const Casebook& book_;
+  const SessionView& session_;
   Node belief_;
   std::vector<Node> neighbours_;
   bool everyone_;
@@ -242,27 +244,28 @@ class Examiner {
 
 }  // namespace
 
-Examination Examine(const Casebook& book, Node belief, Detail detail, Budget& budget) {
-  std::vector<Node> neighbours = book.Neighbours(belief, belief);
+Examination Examine(const SessionView& session, Node belief, Detail detail, Budget& budget) {
+  std::vector<Node> neighbours = session.Neighbours(belief, belief);
   // A conclusion is held against its latest premise, however far back that is.
-  if (const auto premises = book.graph.premises(belief); book.kind(belief) == Kind::kInference && !premises.empty()) {
+  if (const auto premises = session.graph.premises(belief);
+      session.kind(belief) == Kind::kInference && !premises.empty()) {
     const Node latest = std::ranges::max(premises, {}, &graph::Edge::target).target;
-    if (latest < belief && book.graph.stands(latest) && std::ranges::count(neighbours, latest) == 0)
+    if (latest < belief && session.graph.stands(latest) && std::ranges::count(neighbours, latest) == 0)
       neighbours.push_back(latest);
   }
-  if (book.graph.stands(belief)) AddRivals(book, belief, neighbours);
-  Examiner examiner(book, belief, std::move(neighbours), false);
-  if (book.graph.stands(belief)) examiner.Run(budget);
+  if (session.graph.stands(belief)) AddRivals(session, belief, neighbours);
+  Examiner examiner(session, belief, std::move(neighbours), false);
+  if (session.graph.stands(belief)) examiner.Run(budget);
   return std::move(examiner).Finish(detail);
 }
 
-bool InConflict(const Casebook& book, std::span<const Node> members, Budget& budget) {
-  Examiner examiner(book, members.back(), {members.rbegin() + 1, members.rend()}, true);
+bool InConflict(const SessionView& session, std::span<const Node> members, Budget& budget) {
+  Examiner examiner(session, members.back(), {members.rbegin() + 1, members.rend()}, true);
   examiner.Run(budget);
   // The action behind an expectation is a member only while it is firm, so the set found may lack it.
   return examiner.undecided() || std::ranges::any_of(examiner.Distinct(), [&](const auto& found) {
            return std::ranges::all_of(members, [&](Node member) {
-             return book.kind(member) == Kind::kAction || std::ranges::binary_search(found.first, member);
+             return session.kind(member) == Kind::kAction || std::ranges::binary_search(found.first, member);
            });
          });
 }

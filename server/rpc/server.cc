@@ -16,10 +16,10 @@
 
 #include "absl/strings/str_replace.h"
 #include "absl/synchronization/mutex.h"
-#include "server/rpc/gate.h"
-#include "server/rpc/logging.h"
-#include "server/session/engine.h"
-#include "server/session/errors.h"
+#include "server/api/errors.h"
+#include "server/base/logging.h"
+#include "server/engine/engine.h"
+#include "server/gate/gate.h"
 
 namespace forge::rpc {
 namespace {
@@ -51,7 +51,7 @@ void CaptureLibraryLogs() {
   });
 }
 
-std::shared_ptr<grpc::ServerCredentials> TcpCredentials(const std::optional<TlsKeys>& tls) {
+std::shared_ptr<grpc::ServerCredentials> TcpCredentials(const std::optional<gate::TlsKeys>& tls) {
   if (!tls) return grpc::InsecureServerCredentials();
   grpc::SslServerCredentialsOptions options(tls->client_ca.empty()
                                                 ? GRPC_SSL_DONT_REQUEST_CLIENT_CERTIFICATE
@@ -72,28 +72,28 @@ absl::StatusOr<std::unique_ptr<grpc::Server>> Launch(grpc::ServerBuilder& builde
 
 }  // namespace
 
-Server::Server(session::Engine& engine, Gate& gate)
+Server::Server(session::Engine& engine, gate::Gate& gate)
     : engine_(engine), gate_(gate), services_(MakeApiServices(engine, gate)) {}
 
-absl::Status Server::Start(const Options& options, const Exposure& exposure) {
+absl::Status Server::Start(const gate::Options& options, const gate::Listeners& listeners) {
   CaptureLibraryLogs();
   // Debian builds Abseil with its debugging on, and gRPC would pay for that at every lock.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
-  FORGE_RETURN_IF_ERROR(StartApi(options, exposure));
-  return exposure.health ? StartHealth(*exposure.health) : absl::OkStatus();
+  FORGE_RETURN_IF_ERROR(StartApi(options, listeners));
+  return listeners.health ? StartHealth(*listeners.health) : absl::OkStatus();
 }
 
-absl::Status Server::StartApi(const Options& options, const Exposure& exposure) {
+absl::Status Server::StartApi(const gate::Options& options, const gate::Listeners& listeners) {
   grpc::ServerBuilder builder;
   services_.push_back(MakeHealthService(engine_));
   for (const auto& service : services_) builder.RegisterService(service.get());
-  for (const Endpoint& endpoint : exposure.api) {
+  for (const gate::Endpoint& endpoint : listeners.api) {
     if (endpoint.is_unix()) {
       builder.AddListeningPort("unix:" + absl::StrReplaceAll(endpoint.socket_path().string(), {{"%", "%25"}}),
                                grpc::InsecureServerCredentials());
     } else {
-      builder.AddListeningPort(endpoint.address(), TcpCredentials(exposure.tls));
+      builder.AddListeningPort(endpoint.address(), TcpCredentials(listeners.tls));
     }
   }
   builder.SetMaxReceiveMessageSize(static_cast<int>(options.request_bytes));
@@ -106,17 +106,17 @@ absl::Status Server::StartApi(const Options& options, const Exposure& exposure) 
   const int threads = static_cast<int>(options.concurrent_calls + options.limits.watchers) + kSpareThreads;
   FORGE_ASSIGN_OR_RETURN(api_, Launch(builder, threads));
 
-  for (const Endpoint& endpoint : exposure.api) {
+  for (const gate::Endpoint& endpoint : listeners.api) {
     if (endpoint.is_unix() && ::chmod(endpoint.socket_path().c_str(), options.socket_mode) != 0) {
-      return storage::FileError(errno, "set the mode of", endpoint.socket_path());
+      return FileError(errno, "set the mode of", endpoint.socket_path());
     }
     Log(LogLevel::kInfo, "listening",
-        {{"address", endpoint.address()}, {"tls", exposure.tls && !endpoint.is_unix() ? "on" : "off"}});
+        {{"address", endpoint.address()}, {"tls", listeners.tls && !endpoint.is_unix() ? "on" : "off"}});
   }
   return absl::OkStatus();
 }
 
-absl::Status Server::StartHealth(const Endpoint& endpoint) {
+absl::Status Server::StartHealth(const gate::Endpoint& endpoint) {
   grpc::ServerBuilder builder;
   builder.RegisterService(services_.emplace_back(MakeHealthService(engine_)).get());
   builder.AddListeningPort(endpoint.address(), grpc::InsecureServerCredentials());

@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "absl/status/status.h"
-#include "server/rpc/exposure.h"
-#include "server/rpc/options.h"
+#include "server/gate/listeners.h"
+#include "server/gate/options.h"
 #include "server/rpc/services.h"
 
 namespace grpc {
@@ -16,19 +16,19 @@ namespace forge::rpc {
 // The gRPC listeners. The engine and the gate must outlive them.
 class Server {
  public:
-  Server(session::Engine& engine, Gate& gate);
+  Server(session::Engine& engine, gate::Gate& gate);
 
   // Stops: ends the watches, refuses new calls, gives the others a few seconds, and removes the sockets.
   ~Server();
 
-  absl::Status Start(const Options& options, const Exposure& exposure);
+  absl::Status Start(const gate::Options& options, const gate::Listeners& listeners);
 
  private:
-  absl::Status StartApi(const Options& options, const Exposure& exposure);
-  absl::Status StartHealth(const Endpoint& endpoint);
+  absl::Status StartApi(const gate::Options& options, const gate::Listeners& listeners);
+  absl::Status StartHealth(const gate::Endpoint& endpoint);
 
   session::Engine& engine_;
-  Gate& gate_;
+  gate::Gate& gate_;
   Services services_;
   std::unique_ptr<grpc::Server> api_;
   std::unique_ptr<grpc::Server> health_;  // For probes that cannot speak TLS.

@@ -1,22 +1,62 @@
-// The handlers. Each names the access that it needs, and hands its call to the engine's method of the same name.
+// A handler for each row of methods.h, which takes its call through the gate to the engine's method of the same name.
 
 #include "server/rpc/services.h"
 
-#include <functional>
+#include <chrono>
 
 #include "forge/v1/belief_service.grpc.pb.h"
 #include "forge/v1/contradiction_service.grpc.pb.h"
 #include "forge/v1/session_service.grpc.pb.h"
 #include "grpc/health/v1/health.grpc.pb.h"
-#include "server/rpc/gate.h"
-#include "server/session/engine.h"
+#include "server/api/errors.h"
+#include "server/engine/engine.h"
+#include "server/gate/gate.h"
 
 namespace forge::rpc {
 namespace {
 
+using gate::Gate;
 using grpc::ServerContext;
-using session::Call;
 using session::Engine;
+
+class GrpcCaller final : public gate::Caller {
+ public:
+  explicit GrpcCaller(const ServerContext& context) : context_(context) {}
+
+  std::string_view authorization() const override {
+    const auto header = context_.client_metadata().find("authorization");
+    if (header == context_.client_metadata().end()) return {};
+    return {header->second.data(), header->second.size()};
+  }
+  std::chrono::system_clock::time_point deadline() const override { return context_.deadline(); }
+  std::string peer() const override { return context_.peer(); }
+
+  // Asking gRPC polls its queue, so a quick call never asks and a long one seldom.
+  bool HasGone() override {
+    if (const Clock::time_point now = Clock::now(); !gone_ && now >= next_look_) {
+      gone_ = context_.IsCancelled();
+      next_look_ = now + kInterval;
+    }
+    return gone_;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr std::chrono::milliseconds kInterval{2};
+
+  const ServerContext& context_;
+  Clock::time_point next_look_ = Clock::now() + kInterval;
+  bool gone_ = false;
+};
+
+grpc::Status ToGrpc(const absl::Status& status, ServerContext& context) {
+  if (status.ok()) return grpc::Status::OK;
+  const ErrorDetails details = DetailsOf(status);
+  context.AddTrailingMetadata("forge-error-reason", v1::ErrorReason_Name(details.reason));
+  if (details.item) context.AddTrailingMetadata("forge-error-item", std::to_string(*details.item));
+  if (!details.field.empty()) context.AddTrailingMetadata("forge-error-field", details.field);
+  return {static_cast<grpc::StatusCode>(status.code()), std::string(status.message())};
+}
 
 template <typename Api>
 class Handlers : public Api::Service {
@@ -24,108 +64,67 @@ class Handlers : public Api::Service {
   Handlers(Engine& engine, Gate& gate) : engine_(engine), gate_(gate) {}
 
  protected:
-  Engine& engine_;
-  Gate& gate_;
-};
-
-#define FORGE_UNARY(Method, access)                                                                               \
-  grpc::Status Method(ServerContext* context, const v1::Method##Request* request, v1::Method##Response* response) \
-      override {                                                                                                  \
-    return gate_.Serve(*context, #Method, Access::access,                                                         \
-                       [&](const Call& call) { return engine_.Method(*request, call, response); });               \
+  grpc::Status Serve(const Method& method, ServerContext& context, Gate::Handler handler) {
+    GrpcCaller caller(context);
+    return ToGrpc(gate_.Serve(method, caller, handler), context);
   }
 
-class BeliefHandlers final : public Handlers<v1::BeliefService> {
- public:
-  using Handlers::Handlers;
-
-  FORGE_UNARY(AddBelief, kWrite)
-  FORGE_UNARY(AddBeliefs, kWrite)
-  FORGE_UNARY(GetBelief, kRead)
-  FORGE_UNARY(ListBeliefs, kRead)
-  FORGE_UNARY(SearchBeliefs, kRead)
-  FORGE_UNARY(UpdateBelief, kWrite)
-  FORGE_UNARY(RetractBelief, kWrite)
-  FORGE_UNARY(RestoreBelief, kWrite)
-  FORGE_UNARY(ReplaceBelief, kWrite)
-  FORGE_UNARY(AddDependencies, kWrite)
-  FORGE_UNARY(RemoveDependency, kWrite)
-  FORGE_UNARY(TraceBelief, kRead)
-  FORGE_UNARY(GetImpact, kRead)
-  FORGE_UNARY(FindPaths, kRead)
-  FORGE_UNARY(PreviewConfidence, kRead)
-  FORGE_UNARY(ListFoundations, kRead)
-  FORGE_UNARY(ListWeakPoints, kRead)
-  FORGE_UNARY(RenderGraph, kRead)
-  FORGE_UNARY(ListClaimNames, kRead)
-};
-
-class ContradictionHandlers final : public Handlers<v1::ContradictionService> {
- public:
-  using Handlers::Handlers;
-
-  FORGE_UNARY(CheckBelief, kRead)
-  FORGE_UNARY(ScanSession, kWrite)
-  FORGE_UNARY(ListContradictions, kRead)
-  FORGE_UNARY(GetContradiction, kRead)
-  FORGE_UNARY(FindRelatedBeliefs, kRead)
-  FORGE_UNARY(ReportContradiction, kWrite)
-  FORGE_UNARY(InvestigateContradiction, kWrite)
-  FORGE_UNARY(ResolveContradiction, kWrite)
-  FORGE_UNARY(IgnoreContradiction, kWrite)
-  FORGE_UNARY(ReopenContradiction, kWrite)
-};
-
-class SessionHandlers final : public Handlers<v1::SessionService> {
- public:
-  using Handlers::Handlers;
-
-  FORGE_UNARY(ListSessions, kRead)
-  FORGE_UNARY(GetSessionStatus, kRead)
-  FORGE_UNARY(UpdateInvestigation, kWrite)
-  FORGE_UNARY(UpdateSettings, kWrite)
-  FORGE_UNARY(DeleteSession, kWrite)
-  FORGE_UNARY(ListHistory, kRead)
-  FORGE_UNARY(CreateCheckpoint, kWrite)
-  FORGE_UNARY(ListCheckpoints, kRead)
-  FORGE_UNARY(ForkSession, kWrite)
-  FORGE_UNARY(CreateBackup, kWholeStore)
-
-  grpc::Status Watch(ServerContext* context, const v1::WatchRequest* request,
-                     grpc::ServerWriter<v1::WatchResponse>* writer) override {
-    return Stream(*context, "Watch", Access::kWatch, &Engine::Watch, *request, *writer);
-  }
-
-  grpc::Status ExportSession(ServerContext* context, const v1::ExportSessionRequest* request,
-                             grpc::ServerWriter<v1::ExportSessionResponse>* writer) override {
-    return Stream(*context, "ExportSession", Access::kRead, &Engine::ExportSession, *request, *writer);
-  }
-
-  grpc::Status ImportSession(ServerContext* context, grpc::ServerReader<v1::ImportSessionRequest>* reader,
-                             v1::ImportSessionResponse* response) override {
-    return gate_.Serve(*context, "ImportSession", Access::kWrite, [&](const Call& call) {
-      return engine_.ImportSession([&](v1::ImportSessionRequest* piece) { return reader->Read(piece); }, call,
-                                   response);
-    });
-  }
-
- private:
-  template <typename Method, typename Request, typename Response>
-  grpc::Status Stream(ServerContext& context, std::string_view name, Access access, Method method,
-                      const Request& request, grpc::ServerWriter<Response>& writer) {
-    return gate_.Serve(context, name, access, [&](const Call& call) {
+  template <typename Response, typename Produce>
+  grpc::Status Stream(const Method& method, ServerContext& context, grpc::ServerWriter<Response>& writer,
+                      Produce produce) {
+    return Serve(method, context, [&](const Call& call) {
       absl::Status still_allowed;
-      // GCC 12 miscompiles a plain `.*` here under UBSan.
-      const absl::Status ended = std::invoke(method, engine_, request, call, [&](const Response& message) {
-        still_allowed = gate_.Reauthorize(context, call);
+      const absl::Status ended = produce(call, [&](const Response& message) {
+        still_allowed = gate_.Reauthorize(GrpcCaller(context), call);
         return still_allowed.ok() && writer.Write(message);
       });
       return still_allowed.ok() ? ended : still_allowed;
     });
   }
+
+  Engine& engine_;
+  Gate& gate_;
 };
 
-#undef FORGE_UNARY
+#define FORGE_UNARY(Name)                                                                                              \
+  grpc::Status Name(ServerContext* context, const v1::Name##Request* request, v1::Name##Response* response) override { \
+    return Serve(methods::k##Name, *context,                                                                           \
+                 [&](const Call& call) { return engine_.Name(*request, call, response); });                            \
+  }
+
+#define FORGE_SENDS(Name)                                                                                  \
+  grpc::Status Name(ServerContext* context, const v1::Name##Request* request,                              \
+                    grpc::ServerWriter<v1::Name##Response>* writer) override {                             \
+    return Stream(methods::k##Name, *context, *writer,                                                     \
+                  [&](const Call& call, const auto& sink) { return engine_.Name(*request, call, sink); }); \
+  }
+
+#define FORGE_RECEIVES(Name)                                                                                          \
+  grpc::Status Name(ServerContext* context, grpc::ServerReader<v1::Name##Request>* reader,                            \
+                    v1::Name##Response* response) override {                                                          \
+    const auto source = [&](v1::Name##Request* piece) { return reader->Read(piece); };                                \
+    return Serve(methods::k##Name, *context, [&](const Call& call) { return engine_.Name(source, call, response); }); \
+  }
+
+#define FORGE_HANDLE(Name, access, shape) FORGE_##shape(Name)
+
+class BeliefHandlers final : public Handlers<v1::BeliefService> {
+ public:
+  using Handlers::Handlers;
+  FORGE_BELIEF_METHODS(FORGE_HANDLE)
+};
+
+class ContradictionHandlers final : public Handlers<v1::ContradictionService> {
+ public:
+  using Handlers::Handlers;
+  FORGE_CONTRADICTION_METHODS(FORGE_HANDLE)
+};
+
+class SessionHandlers final : public Handlers<v1::SessionService> {
+ public:
+  using Handlers::Handlers;
+  FORGE_SESSION_METHODS(FORGE_HANDLE)
+};
 
 class HealthHandlers final : public grpc::health::v1::Health::Service {
  public:

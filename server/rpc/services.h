@@ -6,18 +6,19 @@
 namespace grpc {
 class Service;
 }
+namespace forge::gate {
+class Gate;
+}
 namespace forge::session {
 class Engine;
 }
 
 namespace forge::rpc {
 
-class Gate;
-
 using Services = std::vector<std::unique_ptr<grpc::Service>>;
 
 // The services of forge.v1. The arguments must outlive them, here and below.
-Services MakeApiServices(session::Engine& engine, Gate& gate);
+Services MakeApiServices(session::Engine& engine, gate::Gate& gate);
 
 // gRPC's health service, which needs no token. The name "" and those of the API's services are SERVING while writes
 // are taken; "liveness" always is.

@@ -1,22 +1,18 @@
 #include "server/search/keywords.h"
 
 #include <unicode/uchar.h>
-#include <unicode/utf8.h>
 
 #include <algorithm>
 #include <string>
 
-#include "server/claims/text.h"
+#include "server/base/hash.h"
+#include "server/base/strings.h"
+#include "server/base/utf8.h"
 
 namespace forge::search {
 namespace {
 
 using claims::Entry;
-using claims::Fold;
-using claims::IsDigit;
-using claims::IsLetter;
-using claims::IsUpper;
-using claims::StableHash;
 
 constexpr size_t kBeginningBytes = 4;
 constexpr size_t kUsualWords = 12;
@@ -48,7 +44,7 @@ class Collector {
     for (std::vector<Keyword>* list : {&found_.words, &found_.beginnings}) list->reserve(kUsualWords);
     for (size_t at = 0; at < text_.size();) {
       const Character first = At(at);
-      if (first.sort == Sort::kIdeograph) found_.words.push_back(StableHash(text_.substr(at, first.end - at)));
+      if (first.sort == Sort::kIdeograph) found_.words.push_back(HashWord(text_.substr(at, first.end - at)));
       at = first.sort == Sort::kSeparator || first.sort == Sort::kIdeograph ? first.end : TakeToken(at);
     }
     for (std::vector<Keyword>* list : {&found_.words, &found_.numbers, &found_.beginnings}) {
@@ -61,8 +57,7 @@ class Collector {
  private:
   Character At(size_t at) const {
     if (at >= text_.size()) return {.end = at};
-    UChar32 point = 0;
-    U8_NEXT(reinterpret_cast<const uint8_t*>(text_.data()), at, text_.size(), point);  // NOLINT(bugprone-*): ICU's.
+    const UChar32 point = NextCodePoint(text_, at);
     return {SortOf(point), at};
   }
 
@@ -79,7 +74,7 @@ class Collector {
       ++parts;
     }
     const bool number_with_unit = parts == 2 && IsDigit(text_[begin]);
-    if (parts > 1 && !number_with_unit) found_.words.push_back(StableHash(Stem(text_.substr(begin, at - begin))));
+    if (parts > 1 && !number_with_unit) found_.words.push_back(HashWord(Stem(text_.substr(begin, at - begin))));
     return at;
   }
 
@@ -89,7 +84,7 @@ class Collector {
     for (; at < text_.size() && (IsDigit(text_[at]) || joins()); ++at) {
       if (text_[at] != ',') digits += text_[at];
     }
-    found_.numbers.push_back(StableHash(digits));
+    found_.numbers.push_back(HashWord(digits));
     return at;
   }
 
@@ -112,7 +107,7 @@ class Collector {
     // "times out" is "timeout" too.
     const Entry* phrase =
         vocabulary_.Continues(last_stem_) ? vocabulary_.FindStemmed(last_stem_ + ' ' + word) : nullptr;
-    if (phrase != nullptr && !phrase->canonical.empty()) found_.words.push_back(StableHash(phrase->canonical));
+    if (phrase != nullptr && !phrase->canonical.empty()) found_.words.push_back(HashWord(phrase->canonical));
     last_stem_.clear();
     if (const Entry* spelt = vocabulary_.FindSpelt(word); spelt != nullptr && (spelt->classes & claims::kGrammar) != 0)
       return end;
@@ -120,8 +115,8 @@ class Collector {
     const std::string& stem = last_stem_ = vocabulary_.Stem(word);
     const Entry* entry = vocabulary_.FindStemmed(stem);
     const bool has_synonym = entry != nullptr && !entry->canonical.empty();
-    found_.words.push_back(StableHash(has_synonym ? entry->canonical : stem));
-    if (word.size() >= kBeginningBytes) found_.beginnings.push_back(StableHash(word.substr(0, kBeginningBytes)));
+    found_.words.push_back(HashWord(has_synonym ? entry->canonical : stem));
+    if (word.size() >= kBeginningBytes) found_.beginnings.push_back(HashWord(word.substr(0, kBeginningBytes)));
     return end;
   }
 

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "server/claims/vocabulary.h"
+#include "server/claims/lexicon/vocabulary.h"
 
 namespace forge::search {
 

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-#include "server/detect/related.h"
+#include "server/detect/advice/related.h"
 #include "tests/detect/investigation.h"
 
 namespace forge::detect {
@@ -38,10 +38,11 @@ Json Describe(const Json& labelled) {
   Record(labelled["beliefs"], investigation);
   Json related = Json::array();
   for (Node belief = 0; belief < investigation.graph.size(); ++belief) {
-    const Casebook& book = investigation.detector.casebook();
-    const std::vector<Node> neighbours = book.Neighbours(belief, belief);
-    if (book.kind(belief) != Kind::kObservation && book.kind(belief) != Kind::kInference) continue;
-    for (const Candidate& candidate : RankCandidates(book, belief, GatherCandidates(book, belief, neighbours, {}))) {
+    const SessionView& session = investigation.detector.session_view();
+    const std::vector<Node> neighbours = session.Neighbours(belief, belief);
+    if (session.kind(belief) != Kind::kObservation && session.kind(belief) != Kind::kInference) continue;
+    for (const Candidate& candidate :
+         RankCandidates(session, belief, GatherCandidates(session, belief, neighbours, {}))) {
       related.push_back({{"earlier", candidate.belief}, {"later", belief}, {"features", candidate.features}});
     }
   }

@@ -1,4 +1,4 @@
-"""Fits the weights in server/detect/weights.h to the long investigations of the corpus, and rewrites that file's table.
+"""Fits the weights in server/detect/model/weights.h to the long investigations of the corpus, and rewrites that file's table.
 
     deploy/build.sh forge-features && build/venv/bin/python tests/accuracy/fit.py build/bin/forge-features
 
@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit
 
-WEIGHTS = Path(__file__).parents[2] / "server/detect/weights.h"
+WEIGHTS = Path(__file__).parents[2] / "server/detect/model/weights.h"
 # Holds the weights towards zero, so that a feature seen in a few cases cannot decide.
 RIDGE = 0.5
 

@@ -1,1 +1,1 @@
-forge_test(claims_test forge_claims)
+forge_test(claims_test forge_detect)

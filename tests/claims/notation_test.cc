@@ -1,4 +1,4 @@
-#include "server/claims/notation.h"
+#include "server/claims/notation/notation.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

@@ -5,12 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "server/claims/alignment.h"
-#include "server/claims/clauses.h"
-#include "server/claims/parse.h"
-#include "server/claims/quantities.h"
+#include "server/claims/english/clauses.h"
+#include "server/claims/english/parse.h"
+#include "server/claims/lexicon/quantities.h"
+#include "server/claims/model/values.h"
 #include "server/claims/understand.h"
-#include "server/claims/values.h"
+#include "server/detect/sameness/alignment.h"
 
 namespace forge::claims {
 namespace {
@@ -39,8 +39,10 @@ Reading Read(std::string_view statement, Mood mood = Mood::kStatement, const Voc
   return Understand({statement, mood}, vocabulary).value();
 }
 
+using detect::Overlap;
+
 Overlap Align(std::string_view one, std::string_view other) {
-  return Measure(Read(one).claims.at(0).atom()->topic, Read(other).claims.at(0).atom()->topic);
+  return detect::Measure(Read(one).claims.at(0).atom()->topic, Read(other).claims.at(0).atom()->topic);
 }
 
 TEST(Tokens, KeepIdentifiersAndNumbersWhole) {

@@ -1,1 +1,1 @@
-forge_test(corpus_test forge_session forge_input forge_faults forge_test_support nlohmann_json::nlohmann_json)
+forge_test(corpus_test forge_engine forge_input forge_faults forge_test_support nlohmann_json::nlohmann_json)

@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "server/claims/text.h"
+#include "server/base/strings.h"
 #include "tests/detect/investigation.h"
 
 namespace forge::detect {
@@ -21,7 +21,7 @@ using enum graph::Kind;
 void Tell(Investigation& investigation, std::string_view story) {
   const std::map<std::string_view, graph::Kind> kinds = {
       {"did ", kAction}, {"expect ", kExpectation}, {"assume ", kAssumption}, {"infer ", kInference}};
-  for (std::string_view text : claims::Split(story, "|")) {
+  for (std::string_view text : Split(story, "|")) {
     Said said;
     for (const auto& [prefix, kind] : kinds) {
       if (!text.starts_with(prefix)) continue;

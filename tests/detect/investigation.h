@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "server/claims/packing.h"
+#include "server/claims/model/packing.h"
 #include "server/claims/understand.h"
 #include "server/detect/detector.h"
 
@@ -23,7 +23,7 @@ struct Said {
   std::optional<Node> observed_before;
 };
 
-class Investigation : public Dossier {
+class Investigation : public BeliefFacts {
  public:
   // Records the belief, whose id is b1, b2, ...
   Node Admit(const Said& said) {

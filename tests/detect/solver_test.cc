@@ -1,6 +1,6 @@
 // The solver's verdicts against brute force. Constraints between differences of three variables with whole constants
 // of at most 1 hold for some reals only if they hold on a small grid of quarters, which can be searched in full.
-#include "server/detect/solver.h"
+#include "server/detect/rules/solver.h"
 
 #include <gtest/gtest.h>
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <fstream>
 
-#include "storage/folder.h"
+#include "storage/rocksdb/folder.h"
 
 namespace forge::testing {
 

@@ -8,7 +8,7 @@
 #include <mutex>
 #include <thread>
 
-#include "storage/rocks_log.h"
+#include "storage/rocksdb/rocks_log.h"
 
 namespace forge::testing {
 

@@ -2,7 +2,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "server/claims/notation.h"
+#include "server/claims/notation/notation.h"
 #include "tests/fuzz/text.h"
 
 namespace {

@@ -20,11 +20,14 @@ refused() {
 }
 
 check
-refused server/graph '"server/claims/claim.h"' "may not use server/claims"
-refused server/detect '"../session/engine.h"' "may not use server/session"
+refused server/graph '"server/claims/model/claim.h"' "may not use server/claims/model"
+refused server/detect '"../engine/engine.h"' "may not use server/engine"
 refused storage '<server/graph/graph.h>' "may not use server/graph"
-refused server/session '<grpcpp/server.h>' "may not see gRPC"
+refused server/engine '<grpcpp/server.h>' "may not see gRPC"
 refused client/input '"forge/v1/belief_service.grpc.pb.h"' "may not see gRPC"
 refused server/rpc '<rocksdb/db.h>' "may not see RocksDB"
-refused server/session '"storage/database.h"' "may not see RocksDB"
+refused server/engine '"storage/rocksdb/database.h"' "may not use storage/rocksdb"
+refused server/write '"server/query/paging.h"' "may not use server/query"
+refused server/claims/notation '"server/claims/english/parse.h"' "may not use server/claims/english"
+refused server/gate '<grpcpp/server_context.h>' "may not see gRPC"
 refused server/new '<string>' "is no layer"

@@ -1,1 +1,1 @@
-forge_test(queries_test forge_session forge_faults forge_test_support fmt::fmt)
+forge_test(queries_test forge_engine forge_faults forge_test_support fmt::fmt)

@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "server/session/errors.h"
+#include "server/api/errors.h"
 #include "tests/queries/investigation.h"
 
 namespace forge::session {

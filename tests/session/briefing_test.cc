@@ -1,7 +1,7 @@
 // What a newcomer is told: the briefing, the post-mortem, the overview of sessions, and search.
 #include <fmt/format.h>
 
-#include "server/session/text.h"
+#include "server/base/text.h"
 #include "tests/session/fixture.h"
 
 namespace forge::session {

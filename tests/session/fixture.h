@@ -14,9 +14,9 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_replace.h"
 #include "google/protobuf/text_format.h"
-#include "server/claims/vocabulary.h"
-#include "server/session/engine.h"
-#include "server/session/errors.h"
+#include "server/api/errors.h"
+#include "server/claims/lexicon/vocabulary.h"
+#include "server/engine/engine.h"
 #include "tests/faults/faulty_disk.h"
 #include "tests/support/files.h"
 

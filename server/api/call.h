@@ -1,0 +1,26 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <string>
+
+#include "absl/status/status.h"
+
+namespace forge {
+
+// Who is calling, and for how long they will wait. The default is an unrestricted caller with endless patience.
+struct Call {
+  // The authenticated author. Unless empty, it takes the place of the one in the request.
+  std::string author;
+  // The caller may touch, list and watch only the sessions whose names start with this.
+  std::string session_prefix;
+
+  std::chrono::system_clock::time_point deadline = std::chrono::system_clock::time_point::max();
+  // Optional. It is called only on the calling thread, but often, and under the session's lock.
+  std::function<bool()> cancelled;
+
+  // OK while the caller still waits; then CANCELLED or DEADLINE_EXCEEDED.
+  absl::Status Check() const;
+};
+
+}  // namespace forge

@@ -1,0 +1,38 @@
+// Failures as the API reports them: a canonical code, a stable reason, and the item and field at fault.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "forge/v1/error.pb.h"
+#include "server/base/status.h"
+
+namespace forge {
+
+// The reason sets the code. The message should say what to do next; a very long one is cut to fit gRPC's metadata.
+absl::Status Error(v1::ErrorReason reason, std::string_view message, std::string_view field = {});
+
+// INVALID_ARGUMENT, with the message "`field` `problem`".
+absl::Status InvalidField(std::string_view field, std::string_view problem);
+
+// Blames the item of a batch at `index`, counted from 0. Callers see it counted from 1. OK stays OK.
+absl::Status InItem(size_t index, const absl::Status& status);
+
+// Gives a failure of the log its reason. One that has a reason already, and OK, stay as they are.
+absl::Status FromStorage(const absl::Status& status);
+
+absl::Status SessionNotFound(std::string_view name);
+absl::Status BeliefNotFound(std::string_view id, std::string_view field);
+absl::Status ShuttingDown();
+
+struct ErrorDetails {
+  v1::ErrorReason reason = v1::ERROR_REASON_INTERNAL;  // Also for a status that Error() did not make.
+  std::optional<size_t> item;                          // Counted from 1.
+  std::string field;                                   // Printable ASCII.
+};
+ErrorDetails DetailsOf(const absl::Status& failure);
+
+}  // namespace forge

@@ -1,0 +1,24 @@
+// Taking text apart.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace forge {
+
+constexpr bool IsDigit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool IsUpper(char c) { return c >= 'A' && c <= 'Z'; }
+constexpr bool IsLower(char c) { return c >= 'a' && c <= 'z'; }
+constexpr bool IsLetter(char c) { return IsUpper(c) || IsLower(c); }
+
+// Lower case, in any script.
+std::string Fold(std::string_view text);
+std::string_view Trim(std::string_view text);
+// The trimmed pieces between separators, without the empty ones.
+std::vector<std::string_view> Split(std::string_view text, std::string_view separators);
+// The number that the whole text spells, if it is finite.
+std::optional<double> ToNumber(std::string_view text);
+
+}  // namespace forge

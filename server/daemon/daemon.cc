@@ -1,0 +1,116 @@
+#include "server/daemon/daemon.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <filesystem>
+
+#include "server/api/errors.h"
+#include "server/base/logging.h"
+#include "server/base/text_file.h"
+#include "server/claims/lexicon/vocabulary.h"
+#include "server/engine/engine.h"
+#include "server/gate/gate.h"
+#include "server/gate/listeners.h"
+#include "server/gate/metrics.h"
+#include "server/rpc/server.h"
+#include "storage/open.h"
+
+namespace forge::daemon {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Returns the signals that the main thread waits for. Every later thread inherits their being blocked.
+sigset_t PrepareProcess() {
+  // A closed log, or a limit on the size of files, is then a failed write and not the end.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+
+  // The usual 1,024 descriptors are few for the database's tables and a connection for each agent.
+  if (rlimit files{}; ::getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    ::setrlimit(RLIMIT_NOFILE, &files);
+  }
+
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int number : {SIGTERM, SIGINT, SIGHUP}) sigaddset(&signals, number);
+  ::pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  return signals;
+}
+
+// Null without a file.
+absl::StatusOr<std::unique_ptr<claims::Vocabulary>> LoadVocabulary(const std::string& path) {
+  if (path.empty()) return nullptr;
+  FORGE_ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path, "the vocabulary"));
+  absl::StatusOr<claims::Vocabulary> vocabulary = claims::Vocabulary::Extended(text);
+  if (!vocabulary.ok()) return absl::InvalidArgumentError(path + ", " + std::string(vocabulary.status().message()));
+  return std::make_unique<claims::Vocabulary>(*std::move(vocabulary));
+}
+
+absl::StatusOr<std::unique_ptr<storage::Log>> OpenDataFolder(const std::string& directory) {
+  const auto notify = [](const std::string& notice) { Log(LogLevel::kWarning, "storage", {{"message", notice}}); };
+  return storage::OpenLog({.directory = directory, .notify = notify});
+}
+
+session::EngineOptions EngineOptionsFrom(const gate::Options& options) {
+  const fs::path backups =
+      options.backup_dir.empty() ? fs::path(options.data_dir) / "backups" : fs::path(options.backup_dir);
+  return {.limits = options.limits, .idle_time = options.idle_time, .backup_directory = fs::absolute(backups)};
+}
+
+void ReloadTokens(const std::string& path, gate::Gate& gate) {
+  if (path.empty()) return;
+  absl::StatusOr<std::shared_ptr<const gate::Tokens>> tokens = gate::LoadTokens(path);
+  if (tokens.ok()) {
+    gate.ReplaceTokens(*std::move(tokens));
+  } else {
+    Log(LogLevel::kError, "tokens_kept", {{"message", std::string(tokens.status().message())}});
+  }
+}
+
+void EvictIdleSessions(session::Engine& engine) {
+  const size_t evicted = engine.EvictIdle();
+  if (evicted > 0) Log(LogLevel::kInfo, "evicted", {{"sessions", std::to_string(evicted)}});
+}
+
+// The main thread's work while the others serve.
+void KeepHouseUntilStopped(const sigset_t& signals, const gate::Options& options, session::Engine& engine,
+                           gate::Gate& gate) {
+  const timespec interval{.tv_sec = std::clamp<time_t>(options.idle_time.count() / 4, 1, 60)};
+  while (true) {
+    const int number = ::sigtimedwait(&signals, nullptr, &interval);
+    if (number == SIGTERM || number == SIGINT) return;
+    if (number == SIGHUP) ReloadTokens(options.tokens_file, gate);
+    EvictIdleSessions(engine);
+  }
+}
+
+}  // namespace
+
+absl::Status RunDaemon(const gate::Options& options) {
+  const sigset_t signals = PrepareProcess();
+  FORGE_ASSIGN_OR_RETURN(const auto extended, LoadVocabulary(options.vocabulary_file));
+  FORGE_ASSIGN_OR_RETURN(const gate::Listeners listeners, gate::PrepareListeners(options));
+  FORGE_ASSIGN_OR_RETURN(const auto log, OpenDataFolder(options.data_dir));
+  session::Engine engine(*log, extended ? *extended : claims::Vocabulary::BuiltIn(), EngineOptionsFrom(options));
+
+  std::unique_ptr<gate::Metrics> metrics;
+  if (listeners.metrics) {
+    FORGE_ASSIGN_OR_RETURN(metrics, gate::Metrics::Serve(listeners.metrics->Numeric(), engine));
+  }
+  gate::Gate gate(listeners.tokens, options.concurrent_calls, metrics.get());
+  rpc::Server server(engine, gate);
+  FORGE_RETURN_IF_ERROR(server.Start(options, listeners));
+
+  Log(LogLevel::kInfo, "started",
+      {{"version", FORGE_VERSION}, {"pid", std::to_string(::getpid())}, {"data_dir", options.data_dir}});
+  KeepHouseUntilStopped(signals, options, engine, gate);
+  Log(LogLevel::kInfo, "stopping");
+  return absl::OkStatus();
+}
+
+}  // namespace forge::daemon

@@ -1,0 +1,42 @@
+// The readings of a session's beliefs. All are kept packed, and those in recent use unpacked as well.
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <list>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "server/claims/model/reading.h"
+#include "server/graph/belief.h"
+
+namespace forge::detect {
+
+class Readings {
+ public:
+  size_t size() const { return packed_.size(); }
+  // Stays where it is until Trim(), or until that belief's reading is replaced or removed.
+  const claims::Reading& operator[](graph::Node belief) const;
+
+  // In both, `packed` must unpack to `reading`.
+  void Append(claims::Reading reading, std::string_view packed);
+  void Replace(graph::Node belief, claims::Reading reading, std::string_view packed);
+  void RemoveLast();
+
+  // Lets go of the unpacked readings that have long been unused.
+  void Trim() const;
+
+ private:
+  using Unpacked = std::list<std::pair<graph::Node, claims::Reading>>;
+
+  const claims::Reading& Keep(graph::Node belief, claims::Reading reading) const;
+  void Forget(graph::Node belief) const;
+
+  std::deque<std::string> packed_;
+  mutable Unpacked unpacked_;  // The last used comes first.
+  mutable absl::flat_hash_map<graph::Node, Unpacked::iterator> places_;
+};
+
+}  // namespace forge::detect

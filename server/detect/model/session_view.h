@@ -1,0 +1,75 @@
+// A session as the rules see it: the graph, the readings and their indexes.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "server/claims/model/reading.h"
+#include "server/detect/model/belief_facts.h"
+#include "server/detect/model/changes.h"
+#include "server/detect/model/finding.h"
+#include "server/detect/model/index.h"
+#include "server/detect/model/readings.h"
+#include "server/detect/model/written.h"
+#include "server/graph/graph.h"
+#include "server/search/keywords.h"
+
+namespace forge::detect {
+
+using graph::Kind;
+
+// One claim of one belief.
+struct BeliefClaim {
+  Node belief = 0;
+  const claims::Claim* claim = nullptr;
+};
+
+class SessionView {
+ public:
+  SessionView(const graph::Graph& beliefs, const BeliefFacts& known, const claims::Vocabulary& vocabulary)
+      : graph(beliefs), facts(known), vocabulary_(vocabulary) {}
+
+  Kind kind(Node belief) const { return graph.kind(belief); }
+  bool general(Node belief) const { return kind(belief) != Kind::kObservation; }
+  // Whether it can be a member of an open contradiction. A hypothesis never is, however sure.
+  bool firm(Node belief) const {
+    return graph.stands(belief) && kind(belief) != Kind::kHypothesis &&
+           graph::AtLeast(graph.confidence(belief), settings.threshold);
+  }
+  // Its place in time: a late report stands just before the first belief recorded after it was seen.
+  double moment(Node belief) const {
+    const auto late = observed_before.find(belief);
+    return late == observed_before.end() ? belief : late->second - 0.5;
+  }
+
+  // The standing beliefs before `end` that are worth comparing with this one, closest first.
+  std::vector<Node> Neighbours(Node belief, Node end) const;
+  // Its premises, theirs and so on, nearest first and up to a cap, each with its distance.
+  std::vector<std::pair<Node, int>> Ancestors(Node belief) const;
+  // Valid until the next call.
+  const search::Keywords& keywords(Node belief) const;
+  const claims::Vocabulary& vocabulary() const { return vocabulary_; }
+  // Call it when the belief is withdrawn, since another will get its number.
+  void ForgetKeywords(Node belief);
+
+  const graph::Graph& graph;
+  const BeliefFacts& facts;
+  Settings settings;
+  Readings readings;
+  Index index;
+  WrittenIndex written;
+  Changes changes;
+  std::vector<Node> guesses;  // The beliefs that are neither observations nor actions, ascending.
+  absl::flat_hash_map<Node, Node> observed_before;
+
+  // For the call in progress: whether a budget has kept written claims from being compared, and what is left of one.
+  mutable bool cut_short = false;
+  mutable size_t changes_to_try = 0;
+
+ private:
+  const claims::Vocabulary& vocabulary_;
+  mutable absl::flat_hash_map<Node, search::Keywords> keywords_;  // Of the beliefs in recent use.
+};
+
+}  // namespace forge::detect

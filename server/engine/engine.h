@@ -1,0 +1,95 @@
+// Everything that the daemon does, without the transport.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "forge/v1/belief_service.pb.h"
+#include "forge/v1/contradiction_service.pb.h"
+#include "forge/v1/session_service.pb.h"
+#include "server/api/call.h"
+#include "server/api/limits.h"
+#include "server/api/methods.h"
+
+namespace forge::claims {
+class Vocabulary;
+}
+namespace forge::storage {
+class Log;
+}
+
+namespace forge::session {
+
+class Sessions;
+
+struct EngineOptions {
+  Limits limits;
+  // How long a session stays in memory after its last use.
+  std::chrono::seconds idle_time = std::chrono::minutes(15);
+  // Where CreateBackup makes its folders. It is created when first needed. Without one, backups are refused.
+  std::string backup_directory;
+  // Stamps commits and measures idleness. It is called from any thread.
+  std::function<std::chrono::system_clock::time_point()> clock = [] { return std::chrono::system_clock::now(); };
+};
+
+struct EngineStats {
+  // Since the engine was made.
+  uint64_t commits = 0;
+  uint64_t beliefs_added = 0;
+  uint64_t contradictions_opened = 0;
+  uint64_t retries_answered = 0;
+  uint64_t session_loads = 0;
+  uint64_t session_evictions = 0;
+  // Now.
+  size_t sessions_in_memory = 0;
+  size_t memory_bytes = 0;  // An estimate.
+  size_t watchers = 0;
+};
+
+// One method for each row of methods.h; the proto files give the contracts. All are thread-safe, and block until what
+// they return is on disk. Failures are those of errors.h; after one, the response holds nothing of use.
+class Engine {
+ public:
+  // Returns false once the caller has gone. It may block; no lock is held meanwhile.
+  template <typename Message>
+  using Sink = absl::FunctionRef<bool(const Message&)>;
+  // Overwrites its argument with the next message, or returns false at the end.
+  template <typename Message>
+  using Source = absl::FunctionRef<bool(Message*)>;
+
+  // The log and the vocabulary must outlive the engine, and the engine its calls. It starts no thread.
+  Engine(storage::Log& log, const claims::Vocabulary& vocabulary, EngineOptions options = {});
+  ~Engine();
+
+  // Watch runs until the caller goes or the engine shuts down, and so never returns OK.
+#define FORGE_UNARY(Name) absl::Status Name(const v1::Name##Request&, const Call&, v1::Name##Response*);
+#define FORGE_SENDS(Name) absl::Status Name(const v1::Name##Request&, const Call&, Sink<v1::Name##Response>);
+#define FORGE_RECEIVES(Name) absl::Status Name(Source<v1::Name##Request>, const Call&, v1::Name##Response*);
+#define FORGE_DECLARE(Name, access, shape) FORGE_##shape(Name)
+  FORGE_METHODS(FORGE_DECLARE)
+#undef FORGE_DECLARE
+#undef FORGE_RECEIVES
+#undef FORGE_SENDS
+#undef FORGE_UNARY
+
+  // Ends the open watches and refuses new calls, both with ERROR_REASON_SHUTTING_DOWN. Other calls run to their end.
+  void Shutdown();
+
+  // Drops from memory the sessions that have been idle too long, and returns how many. Call it every so often.
+  size_t EvictIdle();
+
+  // OK, or why writes are being refused.
+  absl::Status Health() const;
+  EngineStats stats() const;
+
+ private:
+  std::unique_ptr<Sessions> sessions_;
+};
+
+}  // namespace forge::session

@@ -1,0 +1,200 @@
+// Engine::Watch: the log as events, as it grows. It reads only what is durable.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <utility>
+
+#include "server/api/errors.h"
+#include "server/base/text.h"
+#include "server/engine/records.h"
+#include "server/engine/sessions.h"
+#include "server/state/events.h"
+#include "server/state/names.h"
+
+namespace forge::session {
+namespace {
+
+// How often an idle watch looks whether its caller has gone, and whether the log has recovered from a fault.
+constexpr std::chrono::milliseconds kPatience{100};
+constexpr size_t kMessageBytes = 1 << 20;
+
+absl::Status CheckWatch(const Sessions& sessions, const v1::WatchRequest& request, const Call& call) {
+  if (request.all_sessions() && !request.session().empty()) {
+    return InvalidField("session", "must be empty with all_sessions");
+  }
+  FORGE_RETURN_IF_ERROR(request.all_sessions() ? sessions.Admit(call) : sessions.Admit(call, request.session()));
+  if (!v1::Severity_IsValid(request.min_severity())) return InvalidField("min_severity", "is not a severity");
+  for (const int kind : request.kinds()) {
+    if (kind == 0 || !v1::EventKind_IsValid(kind))
+      return InvalidField("kinds", "holds something that is no kind of event");
+  }
+  return absl::OkStatus();
+}
+
+// One open watch. It keeps its place in each session, and reads on from there whenever that session has changed.
+class Follower {
+ public:
+  Follower(Sessions& sessions, const v1::WatchRequest& request, const Call& call, Engine::Sink<v1::WatchResponse> sink)
+      : sessions_(sessions),
+        log_(sessions.log()),
+        request_(request),
+        call_(call),
+        sink_(sink),
+        subscription_(sessions.watchers(), request.all_sessions() ? call.session_prefix : request.session(),
+                      request.all_sessions()),
+        first_revision_(std::max<uint64_t>(request.from_revision(), 1)) {}
+
+  absl::Status Run() {
+    FORGE_RETURN_IF_ERROR(CheckLimit(sessions_.limits(), &Limits::watchers, subscription_.ordinal()));
+    storage::Epoch epoch = log_.epoch();
+    FORGE_RETURN_IF_ERROR(Start());
+    for (std::set<std::string> changed = AllNames();; changed = subscription_.Await(kPatience)) {
+      FORGE_RETURN_IF_ERROR(sessions_.Admit(call_));
+      // A recovery can bring back commits whose writers were told of a failure, and so announced nothing.
+      if (const storage::Epoch now = log_.epoch(); std::exchange(epoch, now) != now) changed.merge(AllNames());
+      for (const std::string& name : changed) FORGE_RETURN_IF_ERROR(CatchUp(name));
+    }
+  }
+
+ private:
+  std::vector<storage::SessionEntry> Entries() const {
+    if (request_.all_sessions()) return log_.List(call_.session_prefix, "", std::numeric_limits<size_t>::max());
+    std::vector<storage::SessionEntry> entries;
+    if (std::optional<storage::SessionEntry> entry = log_.Find(request_.session()))
+      entries.push_back(*std::move(entry));
+    return entries;
+  }
+
+  // Of the sessions that there are, and those that there were.
+  std::set<std::string> AllNames() const {
+    std::set<std::string> names;
+    for (const storage::SessionEntry& entry : Entries()) names.insert(entry.name);
+    for (const auto& [name, place] : places_) names.insert(name);
+    return names;
+  }
+
+  absl::Status Start() {
+    std::map<std::string, uint64_t> resumed;
+    for (const v1::WatchPosition& position : request_.after()) resumed[position.session_uid()] = position.revision();
+    v1::WatchResponse opening;
+    opening.set_started(true);
+    for (const storage::SessionEntry& entry : Entries()) {
+      uint64_t seen = request_.from_revision() == 0 ? entry.last_revision : request_.from_revision() - 1;
+      if (const auto position = resumed.extract(entry.uid)) {
+        seen = position.mapped();
+        if (seen > entry.last_revision && seen >= first_revision_) {
+          return Error(v1::ERROR_REASON_WRONG_STATE,
+                       fmt::format("the session {} is at revision {}, not yet at {}, so it was restored or repaired; "
+                                   "watch it from the beginning",
+                                   Quote(entry.name), entry.last_revision, seen),
+                       "after");
+        }
+      }
+      Follow(entry, seen);
+      v1::WatchPosition* position = opening.add_positions();
+      position->set_session_uid(entry.uid);
+      position->set_revision(seen);
+    }
+    FORGE_RETURN_IF_ERROR(Send(opening));
+
+    // What is left was deleted while the caller was away. Only a watch of one session knows under what name.
+    for (const auto& [uid, revision] : resumed) {
+      v1::Session gone;
+      gone.set_name(request_.session());
+      gone.set_uid(uid);
+      gone.set_revision(revision);
+      FORGE_RETURN_IF_ERROR(SendDeletion(gone));
+    }
+    return absl::OkStatus();
+  }
+
+  v1::Session& Follow(const storage::SessionEntry& entry, uint64_t seen) {
+    v1::Session& place = places_[entry.name];
+    place.set_name(entry.name);
+    place.set_uid(entry.uid);
+    place.set_revision(seen);
+    return place;
+  }
+
+  absl::Status CatchUp(const std::string& name) {
+    const std::optional<storage::SessionEntry> entry = log_.Find(name);
+    auto known = places_.find(name);
+    if (known != places_.end() && (!entry || entry->uid != known->second.uid())) {
+      FORGE_RETURN_IF_ERROR(SendDeletion(known->second));
+      places_.erase(std::exchange(known, places_.end()));
+      first_revision_ = 1;
+    }
+    if (!entry) return absl::OkStatus();
+    v1::Session& place = known != places_.end() ? known->second : Follow(*entry, first_revision_ - 1);
+    if (place.revision() >= entry->last_revision) return absl::OkStatus();
+
+    absl::Status status = ReadRecords(log_, entry->uid, place.revision() + 1, entry->last_revision,
+                                      [&](uint64_t revision, const log::Record& record) {
+                                        place.set_revision(revision);
+                                        return SendCommit(place, record);
+                                      });
+    // If it was deleted meanwhile, word of that is on its way.
+    return absl::IsNotFound(status) ? absl::OkStatus() : status;
+  }
+
+  bool Wanted(const v1::Event& event) const {
+    return event.severity() >= request_.min_severity() &&
+           (request_.kinds().empty() || std::ranges::count(request_.kinds(), event.kind()) > 0);
+  }
+
+  absl::Status SendCommit(const v1::Session& session, const log::Record& record) {
+    FORGE_RETURN_IF_ERROR(sessions_.Admit(call_));
+    v1::WatchResponse message;
+    *message.mutable_session() = session;
+    size_t bytes = 0;
+    for (const log::Change& change : record.changes()) {
+      std::optional<v1::Event> event = EventOf(record, change, session.revision());
+      if (!event || !Wanted(*event)) continue;
+      if (bytes >= kMessageBytes) {
+        message.set_partial(true);
+        FORGE_RETURN_IF_ERROR(Send(message));
+        message.clear_events();
+        bytes = 0;
+      }
+      bytes += event->ByteSizeLong();
+      *message.add_events() = *std::move(event);
+    }
+    message.set_partial(false);
+    return message.events().empty() ? absl::OkStatus() : Send(message);
+  }
+
+  absl::Status SendDeletion(const v1::Session& session) {
+    v1::WatchResponse message;
+    *message.mutable_session() = session;
+    v1::Event* event = message.add_events();
+    event->set_kind(v1::EVENT_KIND_SESSION_DELETED);
+    event->set_revision(session.revision());
+    event->set_summary("the session was deleted");
+    ViewTime(sessions_.NowMicros(), event->mutable_time());
+    return Wanted(*event) ? Send(message) : absl::OkStatus();
+  }
+
+  absl::Status Send(const v1::WatchResponse& message) {
+    return sink_(message) ? absl::OkStatus() : Error(v1::ERROR_REASON_CANCELLED, "the watcher has gone");
+  }
+
+  Sessions& sessions_;
+  const storage::Log& log_;
+  const v1::WatchRequest& request_;
+  const Call& call_;
+  Engine::Sink<v1::WatchResponse> sink_;
+  Watchers::Subscription subscription_;        // Made before the log is first read, so that nothing falls between.
+  uint64_t first_revision_;                    // Where a session that appears later is taken up.
+  std::map<std::string, v1::Session> places_;  // By name: the last revision that has been sent.
+};
+
+}  // namespace
+
+absl::Status Engine::Watch(const v1::WatchRequest& request, const Call& call, Sink<v1::WatchResponse> sink) {
+  FORGE_RETURN_IF_ERROR(CheckWatch(*sessions_, request, call));
+  return Follower(*sessions_, request, call, sink).Run();
+}
+
+}  // namespace forge::session

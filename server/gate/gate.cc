@@ -1,0 +1,92 @@
+#include "server/gate/gate.h"
+
+#include <fmt/format.h>
+
+#include <chrono>
+
+#include "absl/cleanup/cleanup.h"
+#include "server/api/errors.h"
+#include "server/base/logging.h"
+#include "server/gate/access.h"
+#include "server/gate/metrics.h"
+
+namespace forge::gate {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+LogLevel LevelOf(absl::StatusCode code) {
+  using enum absl::StatusCode;
+  if (code == kInternal || code == kDataLoss) return LogLevel::kError;
+  if (code == kUnauthenticated || code == kPermissionDenied || code == kResourceExhausted) return LogLevel::kWarning;
+  return LogLevel::kDebug;
+}
+
+void LogCall(const Caller& caller, std::string_view method, const absl::Status& status,
+             std::chrono::duration<double, std::milli> time) {
+  const LogLevel level = LevelOf(status.code());
+  if (!IsLogged(level)) return;
+  Log(level, "call",
+      {{"method", method},
+       {"code", absl::StatusCodeToString(status.code())},
+       {"ms", fmt::format("{:.3f}", time.count())},
+       {"peer", caller.peer()},
+       {"message", std::string(status.message())}});
+}
+
+}  // namespace
+
+absl::Status Gate::Serve(const Method& method, Caller& caller, Handler handler) {
+  ++calls_in_progress_;
+  const absl::Cleanup leave = [this] { --calls_in_progress_; };
+  const Clock::time_point start = Clock::now();
+  absl::Status status = Run(method.access, caller, handler);
+  const Clock::duration time = Clock::now() - start;
+  if (metrics_ != nullptr) metrics_->RecordCall(method.name, status.code(), time);
+  LogCall(caller, method.name, status, time);
+  return status;
+}
+
+absl::Status Gate::Run(Access access, Caller& caller, Handler handler) {
+  FORGE_ASSIGN_OR_RETURN(Grant grant, Authorize(CurrentTokens().get(), caller.authorization(), access));
+  const bool counted = access != Access::kWatch;
+  if (counted && !TakePlace()) {
+    return Error(v1::ERROR_REASON_LIMIT_EXCEEDED,
+                 fmt::format("the daemon is at its limit of {} calls in progress (concurrent-calls); try again shortly",
+                             most_calls_));
+  }
+  const absl::Cleanup free_place = [&] { places_taken_ -= counted ? 1 : 0; };
+  try {
+    return handler({.author = std::move(grant.author),
+                    .session_prefix = std::move(grant.session_prefix),
+                    .deadline = caller.deadline(),
+                    .cancelled = [&caller] { return caller.HasGone(); }});
+  } catch (const std::exception& error) {
+    return Error(v1::ERROR_REASON_INTERNAL, fmt::format("a fault in Forge; please report it: {}", error.what()));
+  }
+}
+
+bool Gate::TakePlace() {
+  for (size_t taken = places_taken_; taken < most_calls_;) {
+    if (places_taken_.compare_exchange_weak(taken, taken + 1)) return true;
+  }
+  return false;
+}
+
+absl::Status Gate::Reauthorize(const Caller& caller, const Call& call) const {
+  FORGE_ASSIGN_OR_RETURN(const Grant grant, Authorize(CurrentTokens().get(), caller.authorization(), Access::kRead));
+  if (call.session_prefix.starts_with(grant.session_prefix)) return absl::OkStatus();
+  return Error(v1::ERROR_REASON_ACCESS_DENIED, "the token's session prefix has changed; call again");
+}
+
+void Gate::ReplaceTokens(std::shared_ptr<const Tokens> tokens) {
+  const MutexLock lock(mutex_);
+  tokens_ = std::move(tokens);
+}
+
+std::shared_ptr<const Tokens> Gate::CurrentTokens() const {
+  const MutexLock lock(mutex_);
+  return tokens_;
+}
+
+}  // namespace forge::gate

@@ -1,0 +1,115 @@
+#include "server/query/progress.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "server/api/errors.h"
+#include "server/state/standings.h"
+
+namespace forge::session {
+namespace {
+
+using graph::Kind;
+
+constexpr size_t kBeliefsPerCallCheck = 4096;
+
+// The list that a belief belongs in, or null.
+std::vector<Node> Progress::* HeadingOf(const State& state, Node belief) {
+  const graph::Graph& graph = state.graph();
+  const Kind kind = graph.kind(belief);
+  const BeliefDetails& details = state.beliefs()[belief].details();
+  const v1::AttemptOutcome outcome = TrialOf(state, belief).outcome;
+  if (kind == Kind::kAction) {
+    if (outcome != v1::ATTEMPT_OUTCOME_UNSPECIFIED) return &Progress::attempts;
+    return state.detector().IsChange(belief) && graph.stands(belief) && details.reverts.empty()
+               ? &Progress::other_changes
+               : nullptr;
+  }
+  if (kind == Kind::kExpectation) {
+    if (outcome == v1::ATTEMPT_OUTCOME_PENDING) return &Progress::expectations;
+    // An attempt tells of its own expectation.
+    const bool of_attempt =
+        std::ranges::any_of(graph.premises(belief),
+                            [&](const graph::Edge& edge) { return state.detector().IsChange(edge.target); }) ||
+        state.detector().IsChange(state.detector().ActionBehind(belief).value_or(belief));
+    return outcome == v1::ATTEMPT_OUTCOME_FAILED && !of_attempt ? &Progress::ruled_out : nullptr;
+  }
+  const v1::Standing standing = StandingOf(state, belief);
+  // One that was only reworded lives on in its successor.
+  const bool replaced =
+      details.retraction && !details.retraction->replaced_by.empty() && standing != v1::STANDING_REFUTED;
+  if (IsDeadEnd(kind, graph.retracted(belief), standing, outcome)) return replaced ? nullptr : &Progress::ruled_out;
+  if (kind == Kind::kObservation) {
+    // Evidence is shown with what it settles, unless that has been settled the other way.
+    const bool shown = std::ranges::any_of(graph.targets(belief), [&](Node target) {
+      return graph.standing(target) != graph::Standing::kRefuted ||
+             std::ranges::count(graph.evidence(target), graph::Evidence{belief, true}) > 0;
+    });
+    return graph.stands(belief) && !state.outdated_by(belief) && !shown ? &Progress::observations : nullptr;
+  }
+  if (!graph.stands(belief)) return &Progress::fallen;
+  if (standing == v1::STANDING_CONFIRMED) return &Progress::confirmed;
+  return kind == Kind::kHypothesis ? &Progress::hypotheses : &Progress::guesses;
+}
+
+}  // namespace
+
+absl::StatusOr<Progress> Progress::Of(const State& state, const Call& call) {
+  Progress progress;
+  if (state.overview().state() == v1::SESSION_STATE_SOLVED) {
+    progress.cause = state.cause();
+    progress.fix = state.beliefs().Find(state.overview().conclusion().fix_id());
+  }
+  for (Node belief = 0; belief < state.size(); ++belief) {
+    if (belief % kBeliefsPerCallCheck == 0) FORGE_RETURN_IF_ERROR(call.Check());
+    const auto heading = belief == progress.cause || belief == progress.fix ? nullptr : HeadingOf(state, belief);
+    if (heading != nullptr) (progress.*heading).push_back(belief);
+  }
+  return progress;
+}
+
+std::string NextStep(const State& state, const Progress& progress, const Narrator& narrator) {
+  if (!state.contradictions().active().empty()) {
+    const ContradictionNumber number = state.contradictions().active().begin()->second;
+    const std::optional<Node> suspect = FirstOpenSuspect(state, number);
+    return fmt::format("Resolve {}{}.", ContradictionId(number),
+                       suspect ? ": check " + narrator.Cite(*suspect) + " first" : "");
+  }
+  if (progress.cause) {
+    return state.overview().conclusion().remaining().empty() ? "Nothing; it is solved."
+                                                             : "It is solved; see to what remains.";
+  }
+  const std::optional<Node> attempt =
+      progress.attempts.empty() ? std::nullopt : std::optional(progress.attempts.back());
+  const auto since_attempt = [&](const std::vector<Node>& list) { return !list.empty() && list.back() > attempt; };
+  if (since_attempt(progress.expectations)) {
+    return fmt::format("Test {}, and record what you see with confirms or refutes.",
+                       narrator.Cite(progress.expectations.back()));
+  }
+  const bool reopened = state.overview().state() == v1::SESSION_STATE_REOPENED;
+  const bool worked = attempt && TrialOf(state, *attempt).outcome == v1::ATTEMPT_OUTCOME_WORKED;
+  if (worked && !reopened && !since_attempt(progress.hypotheses)) {
+    return fmt::format("{} worked. If that meets the goal, conclude, naming the cause and the fix.",
+                       narrator.Id(*attempt));
+  }
+  const auto is_hypothesis = [&](Node belief) { return state.graph().kind(belief) == Kind::kHypothesis; };
+  const auto proven = std::find_if(progress.confirmed.rbegin(), progress.confirmed.rend(), is_hypothesis);
+  if (proven != progress.confirmed.rend() && (progress.hypotheses.empty() || progress.hypotheses.back() < *proven)) {
+    return fmt::format("Fix {}: record the change, and what you expect of it.", narrator.Cite(*proven));
+  }
+  if (!progress.hypotheses.empty()) {
+    const Node likeliest =
+        std::ranges::max(progress.hypotheses, {}, [&](Node belief) { return state.graph().confidence(belief); });
+    return fmt::format("Test {}, and record what you see with confirms or refutes.", narrator.Cite(likeliest));
+  }
+  return state.overview().goal().empty() ? "Set a goal, then record a hypothesis and test it."
+                                         : "Record a new hypothesis, and test it.";
+}
+
+std::string_view StateName(v1::SessionState state) {
+  if (state == v1::SESSION_STATE_SOLVED) return "solved";
+  return state == v1::SESSION_STATE_REOPENED ? "reopened" : "not solved yet";
+}
+
+}  // namespace forge::session

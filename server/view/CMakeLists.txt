@@ -1,0 +1,1 @@
+forge_library(forge_view PUBLIC forge_state)

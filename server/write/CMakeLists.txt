@@ -1,0 +1,1 @@
+forge_library(forge_write PUBLIC forge_view)
