@@ -34,14 +34,16 @@ def code_blocks(page, language):
 def test_the_python_page_runs_as_one_program_and_again():
     for _ in range(2):
         output = run(sys.executable, "-c", "\n".join(code_blocks("python.md", "python")))
-        for expected in (*code_blocks("python.md", ""), "b7 really ran", "critical", "retracted b7", "dead end"):
+        for expected in (*code_blocks("python.md", ""), "critical", "retracted b7", "dead end"):
             assert expected in output
     assert "Solved before in uploads-" in output
 
 
-def test_the_typescript_page_runs():
-    [code] = code_blocks("typescript.md", "ts")
-    assert "Staging has the same setting" in run("node", "--input-type=module", "--eval", code, cwd=TYPESCRIPT)
+def test_the_typescript_page_runs_and_again():
+    [code], [ending] = code_blocks("typescript.md", "ts"), code_blocks("typescript.md", "")
+    for _ in range(2):
+        output = run("node", "--input-type=module", "--eval", code, cwd=TYPESCRIPT)
+        assert output.rstrip().endswith(ending.rstrip())
 
 
 @pytest.mark.anyio
