@@ -84,7 +84,7 @@ class Log {
                                               absl::FunctionRef<absl::Status(RecordSink)> fill) = 0;
 
   // Durably removes a session, after any of its records that are still queued. Blocks for a sync.
-  // NOT_FOUND for an unknown uid.
+  // It is tried even while writes are refused, since it may be what cures a full disk. NOT_FOUND for an unknown uid.
   virtual absl::Status Drop(std::string_view uid) = 0;
 
   // Makes `directory` a data folder that holds every record now durable, while writes go on. It

@@ -23,7 +23,8 @@ struct LogOptions {
   std::chrono::milliseconds recovery_interval{250};
 };
 
-// Opens the log in a data folder, which stays locked until the log is destroyed.
+// Opens the log in a data folder, which stays locked until the log is destroyed. A sound folder that cannot
+// be written, as on a full disk, opens with that fault.
 //   FAILED_PRECONDITION   the folder is in use, or is of a newer format
 //   DATA_LOSS             it is damaged beyond a torn tail; the message gives the repair command
 absl::StatusOr<std::unique_ptr<Log>> OpenLog(const LogOptions& options);

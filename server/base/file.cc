@@ -53,6 +53,15 @@ absl::Status File::Overwrite(std::string_view bytes) {
 
 absl::Status File::Sync() { return ::fsync(descriptor_) == 0 ? absl::OkStatus() : FileError(errno, "sync", path_); }
 
+absl::Status File::Allocate(size_t bytes) {
+  const int error = ::posix_fallocate(descriptor_, 0, static_cast<off_t>(bytes));
+  return error == 0 ? absl::OkStatus() : FileError(error, "make room for", path_);
+}
+
+absl::Status File::AwaitLock() {
+  return ::flock(descriptor_, LOCK_EX) == 0 ? absl::OkStatus() : FileError(errno, "lock", path_);
+}
+
 absl::StatusOr<std::string> ReadFile(const fs::path& path) {
   std::error_code error;
   const uintmax_t size = fs::file_size(path, error);

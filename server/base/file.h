@@ -27,6 +27,10 @@ class File {
   // Writes `bytes` over the start of the file.
   absl::Status Overwrite(std::string_view bytes);
   absl::Status Sync();
+  // Takes room on the disk for the first so many bytes.
+  absl::Status Allocate(size_t bytes);
+  // Waits for the lock of this file or folder, and holds it until the object is destroyed.
+  absl::Status AwaitLock();
 
  private:
   File(std::filesystem::path path, int descriptor) : path_(std::move(path)), descriptor_(descriptor) {}

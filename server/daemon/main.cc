@@ -136,7 +136,8 @@ absl::Status Repair(const std::string& data_dir) {
   if (report->dropped.empty()) std::cout << "Dropped: nothing that could be identified\n";
   std::cout << "Sessions kept: " << report->sessions_kept << "\nCommits kept: " << report->records_kept
             << "\nThe damaged files are in " << report->damaged_copy << "; delete them once you are content.\n";
-  return absl::OkStatus();
+  if (report->sessions_kept > 0) return absl::OkStatus();
+  return absl::DataLossError("no session could be kept, and the folder is now empty; restore a backup if you have one");
 }
 
 absl::Status Restore(const std::string& backup, const std::string& data_dir) {

@@ -108,22 +108,24 @@ absl::StatusOr<Soundness> CheckDatabase(rocksdb::Env* env, const fs::path& path)
   const absl::StatusOr<std::string> wal = files.empty() ? std::string() : ReadFile(newest);
   FORGE_RETURN_IF_ERROR(wal.status());
   const uint64_t end = observer.ReplayedBytes(newest);
-  if (end >= wal->size()) {
+  if (wal->find_first_not_of('\0', end) == std::string::npos) {
     if (complete) return Soundness{.sequence = sequence};
     return absl::DataLossError(fmt::format("acknowledged records are missing from {}", newest.string()));
   }
 
   // Only one write is ever unsynced, so a crash can spoil no more than that. An acknowledged write
   // passes for torn only if it is the last, and is cut short rather than altered.
-  const bool torn = complete ? CountWrites(*wal, end) <= 1
-                             : sequence == mark->previous_sequence && wal->size() < EndOfWrite(end, mark->write_size);
+  const std::string_view written = std::string_view(*wal).substr(0, WrittenSize(*wal));
+  const bool torn = complete
+                        ? !HasLaterWrite(written, end)
+                        : sequence == mark->previous_sequence && written.size() < EndOfWrite(end, mark->write_size);
   if (!torn) {
     return absl::DataLossError(
         fmt::format("{} cannot be read from byte {} on, where it holds acknowledged records", newest.string(), end));
   }
   const absl::StatusOr<Survivors> sessions = ListSessions(**db);
   FORGE_RETURN_IF_ERROR(sessions.status());
-  return Soundness{sequence, DescribeTornTail(newest, std::string_view(*wal).substr(end), *sessions, !complete)};
+  return Soundness{sequence, DescribeTornTail(newest, written.substr(end), *sessions, !complete)};
 }
 
 }  // namespace forge::storage

@@ -4,22 +4,13 @@
 #include <rocksdb/listener.h>
 #include <rocksdb/table.h>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "server/base/status.h"
 #include "storage/rocksdb/keys.h"
 
 namespace forge::storage {
 namespace {
-
-class WithoutHardLinks : public rocksdb::FileSystemWrapper {
- public:
-  using FileSystemWrapper::FileSystemWrapper;
-  const char* Name() const override { return "WithoutHardLinks"; }
-  rocksdb::IOStatus LinkFile(const std::string&, const std::string&, const rocksdb::IOOptions&,
-                             rocksdb::IODebugContext*) override {
-    return rocksdb::IOStatus::NotSupported();
-  }
-};
 
 // The log recovers by reopening. RocksDB resuming on its own would race with that.
 class NoAutomaticRecovery : public rocksdb::EventListener {
@@ -40,14 +31,17 @@ class SilentLogger : public rocksdb::Logger {
 
 absl::Status ToStatus(const rocksdb::Status& status) {
   if (status.ok()) return absl::OkStatus();
+  // RocksDB calls this corruption. A repair would take it at its word, and drop all that the table holds.
+  if (absl::StrContains(status.ToString(), "unsupported format_version")) {
+    return absl::FailedPreconditionError(
+        "a table is in a format that this build's RocksDB cannot read (" + status.ToString() +
+        "). Open the folder with the build that wrote it, and export its sessions; if there is no such build, the "
+        "table is damaged: move it out of the folder, and run forge-server repair");
+  }
   const bool lost = status.IsCorruption() || status.IsPathNotFound() || status.IsNotFound();
   // RocksDB names a missing table by the last name that it tried, which is LevelDB's.
   return {lost ? absl::StatusCode::kDataLoss : absl::StatusCode::kUnavailable,
           absl::StrReplaceAll(status.ToString(), {{".ldb:", ".sst:"}})};
-}
-
-std::unique_ptr<rocksdb::Env> NewEnvironment(const std::shared_ptr<rocksdb::FileSystem>& file_system) {
-  return rocksdb::NewCompositeEnv(std::make_shared<WithoutHardLinks>(file_system));
 }
 
 rocksdb::Options DatabaseOptions(rocksdb::Env* env) {
@@ -57,6 +51,7 @@ rocksdb::Options DatabaseOptions(rocksdb::Env* env) {
   options.listeners.push_back(std::make_shared<NoAutomaticRecovery>());
   options.max_bgerror_resume_count = 0;
   options.db_host_id.clear();
+  options.allow_fallocate = false;  // On a full disk it would take the room that the reserve has just given up.
   options.stats_dump_period_sec = 0;
   options.stats_persist_period_sec = 0;
   // Replay stops at the first bad byte, and CheckDatabase judges what that left out.
@@ -71,6 +66,9 @@ rocksdb::Options DatabaseOptions(rocksdb::Env* env) {
   rocksdb::BlockBasedTableOptions table;
   table.no_block_cache = true;
   table.block_size = 16 << 10;
+  // Part of the data format: RocksDB's defaults move, and a folder must open wherever Forge builds.
+  table.format_version = 5;
+  table.checksum = rocksdb::kXXH3;
   options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
   return options;
 }
@@ -95,6 +93,11 @@ absl::Status WriteSynced(rocksdb::DB& db, rocksdb::WriteBatch& batch) {
 
 absl::Status DeleteRecords(rocksdb::WriteBatch& batch, std::string_view uid) {
   return ToStatus(batch.DeleteRange(RecordKey(uid, 0), RecordKey(uid, kEndRevision)));
+}
+
+absl::Status DeleteSession(rocksdb::WriteBatch& batch, std::string_view uid) {
+  FORGE_RETURN_IF_ERROR(ToStatus(batch.Delete(SessionKey(uid))));
+  return DeleteRecords(batch, uid);
 }
 
 absl::StatusOr<Survivors> ListSessions(rocksdb::DB& db) {

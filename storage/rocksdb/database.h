@@ -1,7 +1,6 @@
 #pragma once
 
 #include <rocksdb/db.h>
-#include <rocksdb/file_system.h>
 #include <rocksdb/write_batch.h>
 
 #include <filesystem>
@@ -15,13 +14,10 @@
 // How Forge sets up RocksDB, and the few queries that the log, the check and the repair share.
 namespace forge::storage {
 
-// DATA_LOSS for corruption, and UNAVAILABLE for any other failure.
+// DATA_LOSS for corruption, FAILED_PRECONDITION for a file from a newer RocksDB, and UNAVAILABLE for any other failure.
 absl::Status ToStatus(const rocksdb::Status& status);
 
-// An environment on `file_system` in which a checkpoint copies files. A hard link would share the
-// original's damage, which is no use in a backup.
-std::unique_ptr<rocksdb::Env> NewEnvironment(const std::shared_ptr<rocksdb::FileSystem>& file_system);
-
+// `env` comes from NewEnvironment.
 rocksdb::Options DatabaseOptions(rocksdb::Env* env);
 
 enum class Access { kReadOnly, kReadWrite };
@@ -37,6 +33,8 @@ absl::Status WriteSynced(rocksdb::DB& db, rocksdb::WriteBatch& batch);
 
 // Adds the removal of all of a session's records to a batch.
 absl::Status DeleteRecords(rocksdb::WriteBatch& batch, std::string_view uid);
+// And that of its name.
+absl::Status DeleteSession(rocksdb::WriteBatch& batch, std::string_view uid);
 
 // Every uid that has a name or a record, with its highest revision. Records without a name are what
 // an interrupted Log::Create leaves behind.

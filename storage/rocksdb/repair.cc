@@ -14,6 +14,7 @@
 #include "storage/maintenance.h"
 #include "storage/rocksdb/check.h"
 #include "storage/rocksdb/database.h"
+#include "storage/rocksdb/file_system.h"
 #include "storage/rocksdb/folder.h"
 #include "storage/rocksdb/keys.h"
 #include "storage/rocksdb/mark.h"
@@ -27,8 +28,9 @@ constexpr size_t kBatchSize = 1 << 20;
 
 // Opens a damaged database for reading. If its list of files is beyond use, RocksDB rebuilds that
 // in `scratch`, from a copy.
-absl::StatusOr<std::unique_ptr<rocksdb::DB>> OpenDamaged(const fs::path& path, const fs::path& scratch) {
-  rocksdb::Options options = DatabaseOptions(rocksdb::Env::Default());
+absl::StatusOr<std::unique_ptr<rocksdb::DB>> OpenDamaged(rocksdb::Env* env, const fs::path& path,
+                                                         const fs::path& scratch) {
+  rocksdb::Options options = DatabaseOptions(env);
   options.wal_recovery_mode = rocksdb::WALRecoveryMode::kSkipAnyCorruptedRecords;
   if (auto db = OpenDatabase(options, path, Access::kReadOnly); db.ok()) {
     std::vector<rocksdb::LiveFileMetaData> tables;
@@ -91,18 +93,18 @@ absl::Status CopySession(rocksdb::DB& from, rocksdb::DB& to, const std::string& 
 }
 
 // Builds a database at `target` from what is sound in the one at `path`.
-absl::Status Salvage(const fs::path& path, const fs::path& target, RepairReport& report) {
+absl::Status Salvage(rocksdb::Env* env, const fs::path& path, const fs::path& target, RepairReport& report) {
   Traces traces;
   for (const fs::path& file : ListWalFiles(path)) FindTraces(ReadFile(file).value_or(""), traces);
 
   const fs::path scratch = path.string() + ".scratch";
   fs::remove_all(scratch);
   const absl::Cleanup remove_scratch = [&] { fs::remove_all(scratch); };
-  const auto damaged = OpenDamaged(path, scratch);
+  const auto damaged = OpenDamaged(env, path, scratch);
   FORGE_RETURN_IF_ERROR(damaged.status());
 
   FORGE_RETURN_IF_ERROR(CreatePrivateFolder(target));
-  rocksdb::Options options = DatabaseOptions(rocksdb::Env::Default());
+  rocksdb::Options options = DatabaseOptions(env);
   options.create_if_missing = true;
   const auto rebuilt = OpenDatabase(options, target, Access::kReadWrite);
   FORGE_RETURN_IF_ERROR(rebuilt.status());
@@ -114,6 +116,12 @@ absl::Status Salvage(const fs::path& path, const fs::path& target, RepairReport&
     report.records_kept += session.last_revision;
   }
   report.dropped = DescribeLosses(sessions, traces);
+  std::error_code none;
+  for (const fs::directory_entry& file : fs::directory_iterator(scratch / "lost", none)) {  // RocksDB's name for it.
+    if (file.path().extension() == ".sst") {
+      report.dropped.push_back(fmt::format("all that the unreadable table {} held", file.path().filename().string()));
+    }
+  }
   const absl::StatusOr<Mark> mark = ReadMark(path);
   if (const uint64_t reached = (*damaged)->GetLatestSequenceNumber();
       report.dropped.empty() && mark.ok() && mark->sequence > reached) {
@@ -126,9 +134,9 @@ absl::Status Salvage(const fs::path& path, const fs::path& target, RepairReport&
 }
 
 // CheckDatabase, and then that no session has a gap, which otherwise shows only when it is read.
-absl::Status CheckThoroughly(const fs::path& path) {
-  FORGE_RETURN_IF_ERROR(CheckDatabase(rocksdb::Env::Default(), path).status());
-  const auto db = OpenDatabase(DatabaseOptions(rocksdb::Env::Default()), path, Access::kReadOnly);
+absl::Status CheckThoroughly(rocksdb::Env* env, const fs::path& path) {
+  FORGE_RETURN_IF_ERROR(CheckDatabase(env, path).status());
+  const auto db = OpenDatabase(DatabaseOptions(env), path, Access::kReadOnly);
   FORGE_RETURN_IF_ERROR(db.status());
   const std::unique_ptr<rocksdb::Iterator> scan = NewScan(**db);
   std::string expected;
@@ -155,13 +163,14 @@ absl::StatusOr<RepairReport> Repair(const std::string& directory) {
   const absl::StatusOr<File> lock = LockFolder(directory);
   FORGE_RETURN_IF_ERROR(lock.status());
   const fs::path path = DatabasePath(directory);
-  absl::Status sound = CheckThoroughly(path);
+  const std::unique_ptr<rocksdb::Env> env = NewEnvironment();
+  absl::Status sound = CheckThoroughly(env.get(), path);
   if (sound.ok()) return RepairReport();
   if (!absl::IsDataLoss(sound)) return sound;
 
   RepairReport report{.damage = std::string(sound.message()), .damaged_copy = UnusedName(directory)};
   absl::Cleanup remove_draft = [&] { fs::remove_all(report.damaged_copy); };
-  FORGE_RETURN_IF_ERROR(Salvage(path, report.damaged_copy, report));
+  FORGE_RETURN_IF_ERROR(Salvage(env.get(), path, report.damaged_copy, report));
   if (::renameat2(AT_FDCWD, report.damaged_copy.c_str(), AT_FDCWD, path.c_str(), RENAME_EXCHANGE) != 0) {
     return FileError(errno, "replace", path);
   }

@@ -17,6 +17,7 @@
 #include "storage/rocksdb/database.h"
 #include "storage/rocksdb/disk.h"
 #include "storage/rocksdb/keys.h"
+#include "storage/rocksdb/reserve.h"
 
 namespace forge::storage {
 namespace {
@@ -29,10 +30,17 @@ constexpr int kIntervalsAfterFailedReopen = 20;
 
 absl::Status NoSuchSession() { return absl::NotFoundError("the session does not exist, or was deleted"); }
 
+absl::Status CannotWrite(const absl::Status& cause) {
+  return absl::UnavailableError("storage cannot write: " + std::string(cause.message()));
+}
+
 class RocksLog final : public Log {
  public:
-  RocksLog(LogOptions options, std::unique_ptr<Disk> disk, const Survivors& sessions)
-      : options_(std::move(options)), disk_(std::move(disk)), catalogue_(sessions) {}
+  RocksLog(LogOptions options, std::unique_ptr<Disk> disk, const Disk::Opened& opened)
+      : options_(std::move(options)),
+        disk_(std::move(disk)),
+        catalogue_(opened.sessions),
+        fault_(opened.fault.ok() ? opened.fault : CannotWrite(opened.fault)) {}
 
   ~RocksLog() override {
     {
@@ -91,19 +99,25 @@ class RocksLog final : public Log {
 
   Condition& Written(uint64_t group) { return written_[group % written_.size()]; }
   void RecoverFromFaults();
-  // Empty if the log closes first.
-  std::optional<Survivors> ReopenOnceRepaired();
+  // False if the log closes first.
+  bool Pause(std::chrono::milliseconds time);
+  // How long to wait before the next attempt, or nothing once the log takes writes again.
+  std::optional<std::chrono::milliseconds> TryToRecover();
+  absl::Status DropWhileHealthy(std::string_view uid);
+  // Empty if there is no fault.
+  std::optional<absl::Status> DropDuringFault(std::string_view uid);
 
   const LogOptions options_;
   const std::unique_ptr<Disk> disk_;
   std::atomic<Epoch> epoch_ = 0;  // Changed under mutex_.
 
-  mutable Mutex mutex_;  // Never held across disk access.
+  Mutex repairing_ ABSL_ACQUIRED_BEFORE(mutex_);  // Held to reopen the disk during a fault.
+  mutable Mutex mutex_;                           // Never held across disk access.
   Catalogue catalogue_ ABSL_GUARDED_BY(mutex_);
   absl::Status fault_ ABSL_GUARDED_BY(mutex_);
   Group open_ ABSL_GUARDED_BY(mutex_);
-  Group closed_
-      ABSL_GUARDED_BY(mutex_);  // The leader's alone while `writing_`. It swaps with open_, to keep the buffers.
+  // The leader's alone while `writing_`. It swaps with open_, to keep the buffers.
+  Group closed_ ABSL_GUARDED_BY(mutex_);
   bool writing_ ABSL_GUARDED_BY(mutex_) = false;
   uint64_t open_group_ ABSL_GUARDED_BY(mutex_) = 1;
   uint64_t durable_group_ ABSL_GUARDED_BY(mutex_) = 0;
@@ -176,7 +190,7 @@ void RocksLog::Lead() {
 
   if (!written.ok()) {
     open_ = closed_ = Group();
-    EndEpoch(absl::UnavailableError("storage cannot write: " + std::string(written.message())));
+    EndEpoch(CannotWrite(written));
     for (Condition& waiters : written_) waiters.WakeAll();
     recovery_wanted_.WakeOne();
     return;
@@ -208,31 +222,34 @@ void RocksLog::RecoverFromFaults() {
       fault = std::string(fault_.message());
     }
     options_.notify(fault + "; reads go on, and writes resume once the fault clears");
-    const std::optional<Survivors> sessions = ReopenOnceRepaired();
-    if (!sessions) return;
-    options_.notify("storage has recovered, and takes writes again");
-
-    const MutexLock lock(mutex_);
-    catalogue_ = Catalogue(*sessions);
-    EndEpoch(absl::OkStatus());
+    for (std::optional pause = options_.recovery_interval; pause; pause = TryToRecover()) {
+      if (!Pause(*pause)) return;
+    }
   }
 }
 
-std::optional<Survivors> RocksLog::ReopenOnceRepaired() {
-  for (auto pause = options_.recovery_interval;;) {
-    {
-      const Condition::Deadline deadline = std::chrono::steady_clock::now() + pause;
-      const MutexLock lock(mutex_);
-      while (!closing_ && recovery_wanted_.WaitUntil(mutex_, deadline)) {
-      }
-      if (closing_) return std::nullopt;
-    }
-    if (!disk_->Probe()) continue;
-    absl::StatusOr<Survivors> sessions = disk_->Reopen(options_.notify);
-    if (sessions.ok()) return *std::move(sessions);
-    options_.notify("storage cannot recover yet: " + std::string(sessions.status().message()));
-    pause = options_.recovery_interval * kIntervalsAfterFailedReopen;
+bool RocksLog::Pause(std::chrono::milliseconds time) {
+  const Condition::Deadline deadline = std::chrono::steady_clock::now() + time;
+  const MutexLock lock(mutex_);
+  const Epoch began_in = epoch();
+  while (!closing_ && epoch() == began_in && recovery_wanted_.WaitUntil(mutex_, deadline)) {
   }
+  return !closing_;
+}
+
+std::optional<std::chrono::milliseconds> RocksLog::TryToRecover() {
+  const MutexLock repairing(repairing_);
+  if (!disk_->Probe()) return options_.recovery_interval;
+  const absl::StatusOr<Disk::Opened> opened = disk_->Reopen(options_.notify);
+  if (const absl::Status fault = opened.ok() ? opened->fault : opened.status(); !fault.ok()) {
+    options_.notify("storage cannot recover yet: " + std::string(fault.message()));
+    return options_.recovery_interval * kIntervalsAfterFailedReopen;
+  }
+  options_.notify("storage has recovered, and takes writes again");
+  const MutexLock lock(mutex_);
+  catalogue_ = Catalogue(opened->sessions);
+  EndEpoch(absl::OkStatus());
+  return std::nullopt;
 }
 
 uint64_t RocksLog::LastRevision(std::string_view uid) const {
@@ -292,12 +309,33 @@ absl::StatusOr<SessionEntry> RocksLog::Create(std::string_view name, std::string
 }
 
 absl::Status RocksLog::Drop(std::string_view uid) {
+  if (std::optional<absl::Status> dropped = DropDuringFault(uid)) return *std::move(dropped);
+  FORGE_RETURN_IF_ERROR(DropWhileHealthy(uid));
+  disk_->Reclaim(uid);
+  return absl::OkStatus();
+}
+
+// The fault may be a full disk, and deleting a session is how a user mends that.
+std::optional<absl::Status> RocksLog::DropDuringFault(std::string_view uid) {
+  const MutexLock repairing(repairing_);
+  const absl::Status fault = Health();
+  if (fault.ok()) return std::nullopt;
+  if (LastRevision(uid) == 0) return fault;
+  const absl::StatusOr<Survivors> sessions = disk_->DropFromFullDisk(uid, options_.notify);
+  if (!sessions.ok()) return fault;
+  const MutexLock lock(mutex_);
+  catalogue_ = Catalogue(*sessions);
+  EndEpoch(fault);
+  recovery_wanted_.WakeOne();
+  return absl::OkStatus();
+}
+
+absl::Status RocksLog::DropWhileHealthy(std::string_view uid) {
   const MutexLock lock(mutex_);
   FORGE_RETURN_IF_ERROR(fault_);
   Session* session = catalogue_.ByUid(uid);
   if (session == nullptr || session->queued == 0 || session->dropping) return NoSuchSession();
-  FORGE_RETURN_IF_ERROR(ToStatus(open_.batch.Delete(SessionKey(uid))));
-  FORGE_RETURN_IF_ERROR(DeleteRecords(open_.batch, uid));
+  FORGE_RETURN_IF_ERROR(DeleteSession(open_.batch, uid));
   session->dropping = true;
   open_.drops.push_back(session);
   return Await(OpenTicket());
@@ -309,9 +347,9 @@ absl::StatusOr<std::unique_ptr<Log>> OpenRocksLog(const LogOptions& options,
                                                   const std::shared_ptr<rocksdb::FileSystem>& file_system) {
   absl::StatusOr<std::unique_ptr<Disk>> disk = Disk::Acquire(options.directory, file_system);
   FORGE_RETURN_IF_ERROR(disk.status());
-  const absl::StatusOr<Survivors> sessions = (*disk)->Reopen(options.notify);
-  FORGE_RETURN_IF_ERROR(sessions.status());
-  return std::make_unique<RocksLog>(options, *std::move(disk), *sessions);
+  FORGE_ASSIGN_OR_RETURN(const Disk::Opened opened, (*disk)->Reopen(options.notify));
+  FillReserve(options.directory);
+  return std::make_unique<RocksLog>(options, *std::move(disk), opened);
 }
 
 absl::StatusOr<std::unique_ptr<Log>> OpenLog(const LogOptions& options) {

@@ -1,20 +1,26 @@
 #include "storage/rocksdb/wal.h"
 
 #include <fmt/format.h>
+#include <rocksdb/file_checksum.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "storage/rocksdb/keys.h"
 
 namespace forge::storage {
 namespace {
 
-// A file is a series of blocks. A write is cut into frames that do not cross them, each headed by a
-// checksum (4 bytes), a length (2, little-endian) and a type (1).
-constexpr uint64_t kBlockSize = 32768;
+// A write is cut into frames that do not cross blocks, each headed by a checksum (4 bytes), a length (2) and a type
+// (1). Numbers are little-endian.
 constexpr uint64_t kHeaderSize = 7;
-constexpr char kWholeFrame = 1;
-constexpr char kFirstFrame = 2;
+constexpr uint64_t kTypeOffset = 6;
+constexpr uint8_t kWholeFrame = 1;
+constexpr uint8_t kFirstFrame = 2;
+constexpr uint8_t kLastFrame = 4;
+constexpr char kNoSuchType = 0x70;
+
+constexpr uint64_t kSectorSize = 512;
 
 // Within a write, an entry is an operation byte, then its key and any value, each after its length.
 constexpr char kDelete = 0;
@@ -24,6 +30,32 @@ constexpr char kPut = 1;
 uint64_t StartOfFrame(uint64_t offset) {
   const uint64_t room = kBlockSize - offset % kBlockSize;
   return room < kHeaderSize ? offset + room : offset;
+}
+
+uint32_t LittleEndian(std::string_view bytes) {
+  uint32_t number = 0;
+  for (size_t at = bytes.size(); at-- > 0;) number = number << 8 | static_cast<uint8_t>(bytes[at]);
+  return number;
+}
+
+// In these, a whole header lies at `offset`.
+uint8_t FrameType(std::string_view wal, uint64_t offset) { return wal[offset + kTypeOffset]; }
+uint64_t FrameLength(std::string_view wal, uint64_t offset) { return LittleEndian(wal.substr(offset + 4, 2)); }
+
+uint64_t NextFrame(std::string_view wal, uint64_t offset) {
+  return StartOfFrame(
+      std::min(offset + kHeaderSize + FrameLength(wal, offset), (offset / kBlockSize + 1) * kBlockSize));
+}
+
+// The checksum is a CRC-32C of the type and the payload, rotated and shifted.
+bool IsIntact(std::string_view wal, uint64_t offset) {
+  const std::string_view covered = wal.substr(offset + kTypeOffset, 1 + FrameLength(wal, offset));
+  const auto generator = rocksdb::GetFileChecksumGenCrc32cFactory()->CreateFileChecksumGenerator({});
+  generator->Update(covered.data(), covered.size());
+  generator->Finalize();
+  std::string crc = generator->GetChecksum();
+  std::ranges::reverse(crc);
+  return std::rotr(LittleEndian(crc), 15) + 0xA282EAD8U == LittleEndian(wal.substr(offset, 4));
 }
 
 // Takes a varint length and that many bytes, or as many as there are.
@@ -57,7 +89,7 @@ std::vector<std::filesystem::path> ListWalFiles(const std::filesystem::path& dat
   std::vector<std::filesystem::path> files;
   std::error_code missing;
   for (const auto& entry : std::filesystem::directory_iterator(database, missing)) {
-    if (entry.path().extension() == ".log") files.push_back(entry.path());
+    if (IsWalFile(entry.path())) files.push_back(entry.path());
   }
   std::sort(files.begin(), files.end(), [](const auto& a, const auto& b) {
     return std::pair(a.native().size(), a) < std::pair(b.native().size(), b);
@@ -75,15 +107,24 @@ uint64_t EndOfWrite(uint64_t offset, uint64_t size) {
   return offset;
 }
 
-int CountWrites(std::string_view wal, uint64_t offset) {
-  int writes = 0;
-  for (offset = StartOfFrame(offset); offset + kHeaderSize <= wal.size(); offset = StartOfFrame(offset)) {
-    const std::string_view header = wal.substr(offset, kHeaderSize);
-    if (header[6] == kWholeFrame || header[6] == kFirstFrame) ++writes;
-    const uint64_t length = static_cast<uint8_t>(header[4]) | static_cast<uint8_t>(header[5]) << 8;
-    offset = std::min(offset + kHeaderSize + length, (offset / kBlockSize + 1) * kBlockSize);
+bool HasLaterWrite(std::string_view wal, uint64_t offset) {
+  const uint64_t first = StartOfFrame(offset);
+  for (offset = first; offset + kHeaderSize <= wal.size(); offset = NextFrame(wal, offset)) {
+    const uint8_t type = FrameType(wal, offset);
+    if (offset > first && (type == kWholeFrame || type == kFirstFrame) && IsIntact(wal, offset)) return true;
   }
-  return writes;
+  return false;
+}
+
+uint64_t WrittenSize(std::string_view wal) {
+  const uint64_t nonzero = wal.find_last_not_of('\0') + 1;
+  return std::min<uint64_t>(wal.size(), (nonzero + kSectorSize - 1) / kSectorSize * kSectorSize);
+}
+
+void SpoilForeignFrames(std::string& block) {
+  for (uint64_t offset = 0; offset + kHeaderSize <= block.size(); offset = NextFrame(block, offset)) {
+    if (FrameType(block, offset) > kLastFrame) block[offset + kTypeOffset] = kNoSuchType;
+  }
 }
 
 void FindTraces(std::string_view wal, Traces& traces) {

@@ -12,14 +12,26 @@
 // to judge the bytes that it left over, and to say what they held.
 namespace forge::storage {
 
+// Write-ahead files and the manifest are each a series of blocks of this size, which hold frames.
+inline constexpr uint64_t kBlockSize = 32768;
+
+inline bool IsWalFile(const std::filesystem::path& path) { return path.extension() == ".log"; }
+
 // A database's write-ahead files, oldest first.
 std::vector<std::filesystem::path> ListWalFiles(const std::filesystem::path& database);
 
 // Where a write of `size` bytes ends once framed, if it starts at `offset` in its file.
 uint64_t EndOfWrite(uint64_t offset, uint64_t size);
 
-// How many writes begin in a file's contents from `offset` on, going by their frames alone.
-int CountWrites(std::string_view wal, uint64_t offset);
+// Whether a write begins, with its checksum right, anywhere after the frame at `offset`.
+bool HasLaterWrite(std::string_view wal, uint64_t offset);
+
+// How much of a file has been written: all but the whole sectors of zeros at its end.
+uint64_t WrittenSize(std::string_view wal);
+
+// Makes each frame of a block that has a type that Forge never writes fail its checksum. RocksDB believes the types of
+// a recycled log before it checks anything, and can then read the same bytes for ever.
+void SpoilForeignFrames(std::string& block);
 
 // What can still be made out about a session in bytes that cannot be trusted.
 struct Trace {

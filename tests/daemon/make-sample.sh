@@ -79,5 +79,5 @@ ask reason contradictions --all >"$sample/contradictions.json"
 ask session history >"$sample/events.json"
 "$bin/forge-client" session export >"$sample/export.jsonl"
 stop
-rm -rf "$sample/data" "$work/data/LOCK" "$work/data/db/LOCK"
+rm -rf "$sample/data" "$work/data/LOCK" "$work/data/RESERVE" "$work/data/db/LOCK"
 cp -r "$work/data" "$sample/data"

@@ -4,6 +4,7 @@
 #include <fstream>
 
 #include "storage/rocksdb/folder.h"
+#include "storage/rocksdb/wal.h"
 
 namespace forge::testing {
 
@@ -25,6 +26,15 @@ void FlipBits(const fs::path& file, uint64_t offset, uint8_t bits) {
   stream.seekp(position).put(static_cast<char>(byte ^ bits));
 }
 
-void CutOff(const fs::path& file, uint64_t bytes) { fs::resize_file(file, fs::file_size(file) - bytes); }
+void CutOff(const fs::path& file, uint64_t bytes) {
+  const std::string contents = forge::ReadFile(file).value();
+  fs::resize_file(file, (storage::IsWalFile(file) ? contents.find_last_not_of('\0') + 1 : contents.size()) - bytes);
+}
+
+void Overwrite(const fs::path& file, uint64_t offset, std::string_view bytes) {
+  std::fstream stream(file, std::ios::in | std::ios::out | std::ios::binary);
+  stream.exceptions(std::ios::failbit);
+  stream.seekp(static_cast<std::streamoff>(offset)) << bytes;
+}
 
 }  // namespace forge::testing

@@ -12,7 +12,10 @@ std::filesystem::path NewestFile(const std::filesystem::path& data_folder, std::
 
 void FlipBits(const std::filesystem::path& file, uint64_t offset, uint8_t bits = 0x10);
 
-// Removes bytes from the end.
+// Removes bytes from the end. A write-ahead file ends before its padding.
 void CutOff(const std::filesystem::path& file, uint64_t bytes);
+
+// Writes over the bytes from `offset` on, which may lie past the end.
+void Overwrite(const std::filesystem::path& file, uint64_t offset, std::string_view bytes);
 
 }  // namespace forge::testing

@@ -13,6 +13,7 @@ namespace fs = std::filesystem;
 using enum absl::StatusCode;
 using testing::CutOff;
 using testing::FlipBits;
+using testing::Overwrite;
 
 class DamageTest : public LogFixture {
  protected:
@@ -65,7 +66,7 @@ TEST_F(DamageTest, ALargeLastRecordMayBeCutAnywhere) {
 }
 
 TEST_F(DamageTest, RubbishAfterTheLastAcknowledgedRecordIsATornTail) {
-  for (const char filler : {'\0', '\x01', '\xff'}) {
+  for (const char filler : {'\x05', '\x01', '\xff'}) {
     CommitAll("a", {"kept"});
     std::ofstream(Closed(".log"), std::ios::app) << std::string(100, filler);
     ASSERT_EQ(Reopen(), kSuccess);
@@ -86,6 +87,93 @@ TEST_F(DamageTest, AFlippedBitAnywhereInTheWalIsRefused) {
   }
   ASSERT_EQ(Reopen(), kSuccess);
   EXPECT_EQ(Read("a"), Numbered(3));
+}
+
+// RocksDB can read for ever a frame whose type is that of a recycled log.
+TEST_F(DamageTest, StartAndRepairEndWhateverBitOfAHeaderFlips) {
+  CommitAll("a", Numbered(4));
+  const fs::path wal = Closed(".log");
+  const std::string bytes = testing::ReadFile(wal);
+  const size_t second = bytes.find("record 1") + 8;
+  fs::remove(folder_ / "RESERVE");
+  const fs::path copy = scratch_.path() / "copy";
+  for (size_t bit = 0; bit < size_t{7} * 8; ++bit) {
+    SCOPED_TRACE(bit);
+    log_.reset();
+    fs::remove_all(copy);
+    fs::copy(folder_, copy, fs::copy_options::recursive);
+    FlipBits(copy / "db" / wal.filename(), second + bit / 8, 1 << bit % 8);
+    ASSERT_THAT(Open(copy), FailsWith(kDataLoss, wal.filename().string()));
+    EXPECT_THAT(Repair(copy).value().dropped, ElementsAre("revisions 2 to 4 of session \"a\""));
+    ASSERT_EQ(Open(copy), kSuccess);
+    EXPECT_EQ(Read("a"), Numbered(1));
+  }
+}
+
+TEST_F(DamageTest, AFrameOfAnyTypeInTheManifestIsRepairedWithoutLoss) {
+  for (char type = 5; type <= 12; ++type) {
+    CommitAll("a", {"kept"});
+    Overwrite(Closed("MANIFEST"), 6, {&type, 1});
+    EXPECT_THAT(RefuseAndRepair("").dropped, IsEmpty());
+  }
+  EXPECT_EQ(Read("a").size(), 8U);
+}
+
+TEST_F(DamageTest, PaddingIsNoTearAndHidesNoDamage) {
+  CommitAll("a", Numbered(10, 2000));
+  const fs::path crashed = scratch_.path() / "crashed";
+  const auto crash = [&] {
+    fs::remove_all(crashed);
+    fs::copy(scratch_.path() / "live", crashed, fs::copy_options::recursive);
+    return testing::NewestFile(crashed, ".log");
+  };
+  fs::copy(folder_, scratch_.path() / "live", fs::copy_options::recursive);
+  const uint64_t end = fs::file_size(Closed(".log"));
+
+  ASSERT_GT(fs::file_size(crash()), end + 10'000);
+  ASSERT_EQ(Open(crashed), kSuccess);
+  EXPECT_THAT(TakeNotices(), IsEmpty());
+  log_.reset();
+
+  // Of a write that was never synced, a later sector may reach the disk without the first.
+  Overwrite(crash(), end + 600, std::string(3000, '\x01'));
+  ASSERT_EQ(Open(crashed), kSuccess);
+  EXPECT_THAT(TakeNotices(), ElementsAre(HasSubstr("not been acknowledged")));
+  EXPECT_EQ(Read("a"), Numbered(10, 2000));
+  log_.reset();
+
+  Overwrite(crash(), end - 1000, std::string(1000, '\0'));
+  ASSERT_EQ(Open(crashed), kSuccess);
+  EXPECT_THAT(TakeNotices(), ElementsAre(HasSubstr("the disk lost data after a sync")));
+  log_.reset();
+
+  Overwrite(crash(), end - 1, std::string(1, '\0'));
+  EXPECT_THAT(Open(crashed), FailsWith(kDataLoss, ".log"));
+  Overwrite(crash(), end - 5000, std::string(5000, '\0'));
+  EXPECT_THAT(Open(crashed), FailsWith(kDataLoss, ".log"));
+}
+
+TEST_F(DamageTest, TablesAreInFormat5AndANewerOneIsNeitherDamageNorRepaired) {
+  CommitAll("a", Numbered(3));
+  ASSERT_EQ(Reopen(), kSuccess);
+  const fs::path table = Closed(".sst");
+  const uint64_t version = fs::file_size(table) - 12;  // It comes before the magic number.
+  EXPECT_EQ(testing::ReadFile(table)[version], 5);
+
+  Overwrite(table, version, "\x3f");
+  EXPECT_THAT(Reopen(), FailsWith(kFailedPrecondition, "the build that wrote it"));
+  EXPECT_THAT(Repair(folder_).status(), FailsWith(kFailedPrecondition, "the build that wrote it"));
+  Overwrite(table, version, "\x05");
+  ASSERT_EQ(Reopen(), kSuccess);
+  EXPECT_EQ(Read("a"), Numbered(3));
+}
+
+TEST_F(DamageTest, RepairNamesATableOfWhichNothingCanBeRead) {
+  CommitAll("a", Numbered(3));
+  ASSERT_EQ(Reopen(), kSuccess);
+  const fs::path table = Closed(".sst");
+  FlipBits(table, fs::file_size(table) - 1);
+  EXPECT_THAT(RefuseAndRepair("").dropped, Contains(HasSubstr(table.filename().string())));
 }
 
 TEST_F(DamageTest, DamageIsRefusedEvenWhenAPowerCutLeftTheMarkBehind) {

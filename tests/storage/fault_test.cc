@@ -71,6 +71,19 @@ TEST_F(FaultTest, RecoversFromAFullDiskOnceThereIsRoom) {
   EXPECT_THAT(Read("a"), ElementsAre("durable", "after"));
 }
 
+TEST_F(FaultTest, StartsOnAFullDiskToReadAndWritesOnceThereIsRoom) {
+  CommitAll("a", {"durable"});
+  log_.reset();
+  disk_.FillUp();
+  ASSERT_EQ(Reopen(), kSuccess);
+  EXPECT_THAT(Read("a"), ElementsAre("durable"));
+  EXPECT_THAT(Commit("a", "refused"), FailsWith(kUnavailable, "No space"));
+  disk_.Heal();
+  ASSERT_TRUE(AwaitRecovery(*log_));
+  CommitAll("a", {"after"});
+  EXPECT_THAT(Read("a"), ElementsAre("durable", "after"));
+}
+
 TEST_F(FaultTest, APowerCutLosesOnlyWhatWasNotAcknowledged) {
   CommitAll("a", Numbered(20));
   disk_.FailSyncs();
