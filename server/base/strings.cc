@@ -1,6 +1,7 @@
 #include "server/base/strings.h"
 
 #include <unicode/unistr.h>
+#include <unicode/utf8.h>
 
 #include <algorithm>
 #include <charconv>
@@ -33,6 +34,18 @@ std::vector<std::string_view> Split(std::string_view text, std::string_view sepa
     begin = end + 1;
   }
   return pieces;
+}
+
+std::string BothEnds(std::string_view text) {
+  constexpr size_t kEndBytes = 1024;
+  if (text.size() <= 2 * kEndBytes) return std::string(text);
+  const auto character_at = [&](size_t offset) {
+    while (offset > 0 && U8_IS_TRAIL(text[offset])) --offset;
+    return offset;
+  };
+  return std::string(text.substr(0, character_at(kEndBytes)))
+      .append("\n")
+      .append(text.substr(character_at(text.size() - kEndBytes)));
 }
 
 std::optional<double> ToNumber(std::string_view text) {

@@ -18,6 +18,8 @@ std::string Fold(std::string_view text);
 std::string_view Trim(std::string_view text);
 // The trimmed pieces between separators, without the empty ones.
 std::vector<std::string_view> Split(std::string_view text, std::string_view separators);
+// A text of up to 2 KiB whole. Of a longer one, its beginning and its end, which is where a log or a trace says most.
+std::string BothEnds(std::string_view text);
 // The number that the whole text spells, if it is finite.
 std::optional<double> ToNumber(std::string_view text);
 

@@ -15,5 +15,5 @@ target_include_directories(forge_packed_reading SYSTEM PUBLIC ${PROJECT_BINARY_D
 target_link_libraries(forge_packed_reading PUBLIC protobuf::libprotobuf)
 
 forge_library(forge_claims PUBLIC forge_base absl::inlined_vector absl::node_hash_map fmt::fmt
-                           PRIVATE absl::int128 absl::time forge_packed_reading ICU::uc ${stemmer})
+                           PRIVATE absl::flat_hash_set absl::int128 absl::time forge_packed_reading ICU::uc ${stemmer})
 target_sources(forge_claims PRIVATE ${embedded})

@@ -22,6 +22,8 @@ using enum WordClass;
 constexpr size_t kMostClaims = 24;
 constexpr size_t kLongestSentence = 96;
 constexpr size_t kMostClauses = 32;
+// Of more words than this, those at either end are kept. A belief is listed in the index under each.
+constexpr size_t kMostWords = 128;
 
 void Append(std::vector<Draft> more, std::vector<Draft>& drafts) {
   std::ranges::move(more, std::back_inserter(drafts));
@@ -35,6 +37,7 @@ std::vector<std::string> WordsOf(Words words) {
     found.push_back(word.meaning);
     found.insert(found.end(), word.parts.begin(), word.parts.end());
   }
+  if (found.size() > kMostWords) found.erase(found.begin() + kMostWords / 2, found.end() - kMostWords / 2);
   return found;
 }
 
@@ -191,7 +194,11 @@ absl::StatusOr<Reading> Understand(const Utterance& utterance, const Vocabulary&
     if (!claim.ok()) return claim.status();
     reading.claims.push_back(*std::move(claim));
   }
-  const std::vector<Word> words = LookUp(utterance.statement, vocabulary);
+  // A log, a trace or a table follows no grammar. But any word of an action may show that it changes something.
+  const bool lines = Trim(utterance.statement).find_first_of("\n\t") != std::string_view::npos;
+  const std::string text =
+      lines && utterance.mood != Mood::kAction ? BothEnds(utterance.statement) : std::string(utterance.statement);
+  const std::vector<Word> words = LookUp(text, vocabulary);
   reading.words = WordsOf(words);
   SortAndDeduplicate(reading.words);
   reading.cues = CuesOf(words);
@@ -202,10 +209,8 @@ absl::StatusOr<Reading> Understand(const Utterance& utterance, const Vocabulary&
     reading.read_only = utterance.read_only.value_or(utterance.affects.empty() && IsReadOnly(words, vocabulary));
     for (const std::string& name : utterance.affects) reading.affects.push_back(Affected(name, vocabulary));
   }
-  // A log, a trace or a table follows no grammar.
   const bool stamped = !words.empty() && words[0].quantity && std::ranges::count(words[0].text, ':') >= 2;
-  const bool pasted = stamped || Trim(utterance.statement).find_first_of("\n\t") != std::string_view::npos;
-  if (!reading.read_only && !pasted) Reader(words, utterance.mood, vocabulary, reading).Read();
+  if (!reading.read_only && !lines && !stamped) Reader(words, utterance.mood, vocabulary, reading).Read();
   reading.claims.shrink_to_fit();
   return reading;
 }

@@ -40,6 +40,7 @@ SessionView& Detector::Open() const {
   session_->readings.Trim();
   session_->cut_short = false;
   session_->changes_to_try = kMostChangesTried;
+  session_->effort_left = kMostEffort;
   return *session_;
 }
 
@@ -71,7 +72,10 @@ void Detector::Reread(Node belief, claims::Reading reading, std::string_view pac
 }
 
 Examination Detector::Examine(Node belief, Detail detail, Budget& budget) const {
-  return detect::Examine(Open(), belief, detail, budget);
+  Open().effort_left = budget.effort;
+  Examination examination = detect::Examine(*session_, belief, detail, budget);
+  budget.effort = session_->effort_left;
+  return examination;
 }
 
 std::vector<Node> Detector::Downstream(Node belief) const {
@@ -181,6 +185,8 @@ std::optional<Node> Detector::ChangeBefore(Node observation, Node expectation) c
   const SessionView& session = Open();
   return ChangeBetween(session, expectation, session.moment(observation), {expectation});
 }
+
+size_t Detector::estimated_bytes() const { return session_->estimated_bytes(); }
 
 bool Detector::IsChange(Node belief) const {
   return session_->kind(belief) == Kind::kAction && session_->changes.contains(belief);

@@ -16,20 +16,13 @@
 #include "server/claims/lexicon/vocabulary.h"
 #include "server/claims/model/reading.h"
 #include "server/detect/model/belief_facts.h"
+#include "server/detect/model/commit_budget.h"
 #include "server/detect/model/finding.h"
 #include "server/graph/graph.h"
 
 namespace forge::detect {
 
 class SessionView;
-
-// The solver's allowance for one commit. It counts checks and not time, so outcomes do not depend on the machine.
-struct Budget {
-  // Enough for a commit that examines this many beliefs.
-  static Budget For(size_t beliefs) { return {200 + 20 * beliefs}; }
-
-  size_t checks = 0;
-};
 
 enum class Detail : uint8_t { kFindingsOnly, kForReply };
 
@@ -95,6 +88,9 @@ class Detector {
 
   // Whether an action that changes state has been recorded since the belief, and not retracted.
   bool ChangedSince(Node belief) const;
+
+  // The memory that the readings, their indexes and the caches take.
+  size_t estimated_bytes() const;
 
   // For the tool that fits the weights. Valid until the next call of the detector.
   const SessionView& session_view() const { return Open(); }

@@ -21,6 +21,9 @@ using Ground = Conflict::Ground;
 
 constexpr size_t kMostFindings = 8;
 
+// As of a pasted log.
+bool SaysNothing(const claims::Reading& reading) { return reading.claims.empty() && reading.cues == claims::Cues{}; }
+
 Conflict FromEncounter(const Encounter& encounter) {
   Conflict conflict{.said = {encounter.earlier, encounter.later}, .heuristic = encounter.heuristic};
   if (!encounter.law.empty()) {
@@ -45,15 +48,15 @@ class Examiner {
       : session_(session), belief_(belief), neighbours_(std::move(neighbours)), everyone_(everyone) {}
 
   void Run(Budget& budget) {
-    if (session_.readings[belief_].claims.empty() && session_.readings[belief_].cues == claims::Cues{}) return;
+    if (SaysNothing(session_.readings[belief_])) return;
     CheckAlone();
     for (const Node neighbour : neighbours_) Meet(neighbour);
-    if (!Counts(belief_)) return;
+    if (!Counts(belief_) || session_.effort_left == 0) return;
     // What already conflicts with it outright would only be found again.
     const auto eligible = [&](Node other) { return Counts(other) && std::ranges::count(opposed_, other) == 0; };
     std::vector<Node> others;
     std::ranges::copy_if(neighbours_, std::back_inserter(others), eligible);
-    Deduction deduction = Deduce(session_, belief_, others, !everyone_, eligible, budget.checks);
+    Deduction deduction = Deduce(session_, belief_, others, !everyone_, eligible, budget);
     result_.undecided = deduction.undecided;
     if (deduction.conflict) Admit(*std::move(deduction.conflict));
     for (Conflict& conflict : BrokenSums(session_, belief_, others)) Admit(std::move(conflict));
@@ -162,6 +165,7 @@ class Examiner {
 
   void Meet(Node other) {
     std::vector<Encounter> encounters = Encounters(session_, other, belief_);
+    if (encounters.empty() && session_.effort_left == 0) return;
     // The caller's word that one bears out the other outweighs a reading of prose.
     if (Confirms(belief_, other) || Confirms(other, belief_)) {
       std::erase_if(encounters, [](const Encounter& encounter) {
@@ -185,6 +189,7 @@ class Examiner {
         encounters, [&](const Encounter& encounter) { return differs(encounter) && timing(encounter).together(); });
     const Encounter& first = clash != encounters.end() ? *clash : encounters[0];
     const Timing when = timing(first);
+    if (session_.effort_left == 0) return;  // A change between the two may have gone unseen.
     if (first.agreement == Agreement::kConflict) opposed_.push_back(other);
     NoteTest(first, when);
 
@@ -245,6 +250,7 @@ class Examiner {
 }  // namespace
 
 Examination Examine(const SessionView& session, Node belief, Detail detail, Budget& budget) {
+  if (detail == Detail::kFindingsOnly && SaysNothing(session.readings[belief])) return {};
   std::vector<Node> neighbours = session.Neighbours(belief, belief);
   // A conclusion is held against its latest premise, however far back that is.
   if (const auto premises = session.graph.premises(belief);

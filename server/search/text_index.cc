@@ -38,6 +38,7 @@ void TextIndex::Add(const Keywords& keywords) {
   for (const auto* list : {&keywords.words, &keywords.numbers}) {
     for (const Keyword keyword : *list) texts_[keyword].push_back(text);
   }
+  listings_ += keywords.size();
   lengths_.push_back(std::min<size_t>(keywords.size(), UINT16_MAX));
 }
 

@@ -8,6 +8,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
 #include "absl/functional/function_ref.h"
+#include "server/base/memory.h"
 #include "server/search/keywords.h"
 
 namespace forge::search {
@@ -21,6 +22,7 @@ struct Match {
 class TextIndex {
  public:
   size_t size() const { return lengths_.size(); }
+  size_t estimated_bytes() const { return TableBytes(texts_) + listings_ * sizeof(uint32_t); }
 
   // The text gets the number size().
   void Add(const Keywords& keywords);
@@ -33,6 +35,7 @@ class TextIndex {
  private:
   absl::flat_hash_map<Keyword, absl::InlinedVector<uint32_t, 4>> texts_;
   std::vector<uint16_t> lengths_;
+  size_t listings_ = 0;
 };
 
 }  // namespace forge::search

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <libstemmer.h>
+#include <unicode/uchar.h>
 
 #include <algorithm>
 #include <array>
@@ -9,6 +10,7 @@
 #include <utility>
 
 #include "server/base/strings.h"
+#include "server/base/utf8.h"
 #include "server/claims/lexicon/tokens.h"
 
 namespace forge::claims {
@@ -28,6 +30,21 @@ constexpr std::string_view kClassSections =
     "attributes, outcomes";
 static_assert(std::ranges::count(kClassSections, ',') == static_cast<int>(WordClass::kOutcome));
 
+// Text copied from a page or a chat has no-break spaces and others that look like the plain one, or like nothing.
+std::string WithPlainSpaces(std::string_view text) {
+  std::string plain;
+  for (size_t at = 0; at < text.size();) {
+    const size_t begin = at;
+    const int32_t character = NextCodePoint(text, at);
+    if (u_isUWhiteSpace(character) != 0) {
+      plain += ' ';
+    } else if (character != u'\u200B' && character != u'\uFEFF') {
+      plain += text.substr(begin, at - begin);
+    }
+  }
+  return plain;
+}
+
 std::optional<Operator> FindOperator(std::string_view symbol) {
   for (int i = 0; i <= static_cast<int>(Operator::kAbout); ++i) {
     if (Symbol(static_cast<Operator>(i)) == symbol) return static_cast<Operator>(i);
@@ -43,12 +60,11 @@ class Vocabulary::Loader {
   explicit Loader(Vocabulary& vocabulary) : into_(vocabulary) {}
 
   absl::Status Load(std::string_view text) {
-    constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-    if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
     if (text.find('\0') != std::string_view::npos) return absl::InvalidArgumentError("the file is not UTF-8 text");
     for (size_t number = 1; !text.empty(); ++number) {
       const size_t end = std::min(text.find_first_of("\r\n"), text.size());
-      const std::string_view line = Trim(text.substr(0, std::min(end, text.substr(0, end).find('#'))));
+      const std::string spaced = WithPlainSpaces(text.substr(0, std::min(end, text.substr(0, end).find('#'))));
+      const std::string_view line = Trim(spaced);
       text.remove_prefix(std::min(text.size(), end + (text.substr(end).starts_with("\r\n") ? 2 : 1)));
       if (line.empty()) continue;
       if (const auto fault = LoadLine(line))

@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include "absl/container/flat_hash_set.h"
 #include "server/base/strings.h"
 
 namespace forge::claims {
@@ -79,16 +80,17 @@ Agreement CompareAmounts(const Amount& first, const Amount& second, double timin
 
 Agreement CompareChoices(const Choice& first, const Choice& second) {
   if (first.family != second.family || (first.excluded && second.excluded)) return Agreement::kIncomparable;
-  // A hash may be cut short.
-  const auto among = [&](const std::string& text, const Choice& choice) {
-    return std::ranges::any_of(choice.options, [&](const std::string& option) {
-      return option == text || (first.family == "hash" && (option.starts_with(text) || text.starts_with(option)));
-    });
-  };
   const Choice& held = first.excluded ? second : first;
   const Choice& other = first.excluded ? first : second;
+  const absl::flat_hash_set<std::string_view> listed(other.options.begin(), other.options.end());
+  // A hash may be cut short.
+  const auto among = [&](const std::string& text) {
+    if (first.family != "hash") return listed.contains(text);
+    return std::ranges::any_of(
+        other.options, [&](const std::string& option) { return option.starts_with(text) || text.starts_with(option); });
+  };
   const bool possible =
-      std::ranges::any_of(held.options, [&](const std::string& text) { return among(text, other) != other.excluded; });
+      std::ranges::any_of(held.options, [&](const std::string& text) { return among(text) != other.excluded; });
   return possible ? Agreement::kAgree : Agreement::kConflict;
 }
 

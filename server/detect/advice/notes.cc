@@ -143,7 +143,7 @@ void AddSentences(const SessionView& session, Node belief, std::span<const Encou
   if (!session.firm(belief) && session.kind(belief) != Kind::kHypothesis)
     notes.push_back(fmt::format("under the threshold of {}, so it opens no contradiction", session.settings.threshold));
   if (!examination.disagrees_with.empty()) hint("disagrees with " + Ids(session, examination.disagrees_with));
-  if (examination.undecided) hint("unknown whether it fits every other claim: a search reached its limit");
+  if (examination.undecided) hint("undecided whether it fits every other claim: a search reached its limit");
 }
 
 bool AboutDifferentThings(const claims::Reading& one, const claims::Reading& other) {

@@ -13,6 +13,7 @@ namespace {
 using enum claims::WordClass;
 
 constexpr size_t kLeastShared = 2;
+constexpr size_t kLongestReworded = 1024;  // Bytes. A longer statement is a paste, which nobody puts in other words.
 
 struct Wording {
   std::vector<std::string> all;      // In order.
@@ -72,6 +73,9 @@ bool Rewords(const SessionView& session, Node earlier, Node later) {
            std::ranges::count(session.readings[later].claims, claim.body, &claims::Claim::body) > 0;
   };
   if (same_claim || std::ranges::any_of(session.readings[earlier].claims, same_relation)) return true;
+  const std::string_view first = session.facts.statement(earlier);
+  const std::string_view second = session.facts.statement(later);
+  if (std::max(first.size(), second.size()) > kLongestReworded) return first == second;
   return AlikeInWords(WordingOf(session, earlier), WordingOf(session, later));
 }
 

@@ -80,6 +80,7 @@ void Index::Add(Node belief, const claims::Reading& reading, bool general) {
   for (const Key& key : Keys(reading, Listing(general))) {
     List& list = lists_[key.hash];
     list.insert(list.empty() || list.back() < belief ? list.end() : std::ranges::lower_bound(list, belief), belief);
+    ++listings_;
   }
 }
 
@@ -87,6 +88,7 @@ void Index::Remove(Node belief, const claims::Reading& reading, bool general) {
   for (const Key& key : Keys(reading, Listing(general))) {
     List& list = lists_[key.hash];
     list.erase(std::ranges::lower_bound(list, belief));
+    --listings_;
     if (list.empty()) lists_.erase(key.hash);
   }
 }

@@ -9,6 +9,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
+#include "server/base/memory.h"
 #include "server/claims/model/reading.h"
 #include "server/graph/belief.h"
 
@@ -37,12 +38,15 @@ class Index {
   // Whether a belief before `end` has a written claim on this name.
   bool KnowsName(const claims::Topic& topic, Node end) const;
 
+  size_t estimated_bytes() const { return TableBytes(lists_) + listings_ * sizeof(Node); }
+
  private:
   using List = absl::InlinedVector<Node, 4>;
 
   std::span<const Node> Find(uint64_t key) const;
 
   absl::flat_hash_map<uint64_t, List> lists_;
+  size_t listings_ = 0;
 };
 
 }  // namespace forge::detect

@@ -7,6 +7,21 @@ namespace {
 
 // Well above what one examination consults.
 constexpr size_t kMostUnpacked = 1024;
+constexpr size_t kMostUnpackedBytes = 32 << 20;
+
+size_t BytesOf(const claims::Reading& reading) {
+  size_t bytes = sizeof(reading) + reading.words.size() * sizeof(std::string);
+  for (const claims::Claim& claim : reading.claims) {
+    bytes += sizeof(claim);
+    for (const claims::Topic* topic : Topics(claim)) {
+      bytes += (claim.atom() == nullptr ? sizeof(*topic) : 0) + topic->terms.size() * sizeof(claims::Term) +
+               topic->scope.size() * sizeof(claims::Qualifier);
+    }
+    const auto* choice = claim.atom() != nullptr ? std::get_if<claims::Choice>(&claim.atom()->value) : nullptr;
+    if (choice != nullptr) bytes += choice->options.size() * sizeof(std::string);
+  }
+  return bytes;
+}
 
 }  // namespace
 
@@ -19,32 +34,38 @@ const claims::Reading& Readings::operator[](graph::Node belief) const {
 
 void Readings::Append(claims::Reading reading, std::string_view packed) {
   Keep(size(), std::move(reading));
-  packed_.emplace_back(packed);
+  packed_bytes_ += packed_.emplace_back(packed).size();
 }
 
 void Readings::Replace(graph::Node belief, claims::Reading reading, std::string_view packed) {
   Forget(belief);
   Keep(belief, std::move(reading));
+  packed_bytes_ += packed.size() - packed_[belief].size();
   packed_[belief] = packed;
 }
 
 void Readings::RemoveLast() {
+  packed_bytes_ -= packed_.back().size();
   packed_.pop_back();
   Forget(size());
 }
 
 void Readings::Trim() const {
-  while (unpacked_.size() > kMostUnpacked) Forget(unpacked_.back().first);
+  while (unpacked_.size() > kMostUnpacked || unpacked_bytes_ > kMostUnpackedBytes) Forget(unpacked_.back().first);
 }
 
 const claims::Reading& Readings::Keep(graph::Node belief, claims::Reading reading) const {
+  unpacked_bytes_ += BytesOf(reading);
   unpacked_.emplace_front(belief, std::move(reading));
   places_[belief] = unpacked_.begin();
   return unpacked_.front().second;
 }
 
 void Readings::Forget(graph::Node belief) const {
-  if (const auto place = places_.extract(belief)) unpacked_.erase(place.mapped());
+  const auto place = places_.extract(belief);
+  if (!place) return;
+  unpacked_bytes_ -= BytesOf(place.mapped()->second);
+  unpacked_.erase(place.mapped());
 }
 
 }  // namespace forge::detect

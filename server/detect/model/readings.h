@@ -17,6 +17,7 @@ namespace forge::detect {
 class Readings {
  public:
   size_t size() const { return packed_.size(); }
+  size_t packed_size(graph::Node belief) const { return packed_[belief].size(); }
   // Stays where it is until Trim(), or until that belief's reading is replaced or removed.
   const claims::Reading& operator[](graph::Node belief) const;
 
@@ -28,6 +29,8 @@ class Readings {
   // Lets go of the unpacked readings that have long been unused.
   void Trim() const;
 
+  size_t estimated_bytes() const { return packed_bytes_ + unpacked_bytes_; }
+
  private:
   using Unpacked = std::list<std::pair<graph::Node, claims::Reading>>;
 
@@ -35,6 +38,8 @@ class Readings {
   void Forget(graph::Node belief) const;
 
   std::deque<std::string> packed_;
+  size_t packed_bytes_ = 0;
+  mutable size_t unpacked_bytes_ = 0;
   mutable Unpacked unpacked_;  // The last used comes first.
   mutable absl::flat_hash_map<graph::Node, Unpacked::iterator> places_;
 };

@@ -3,9 +3,18 @@
 #include <algorithm>
 
 #include "absl/container/flat_hash_set.h"
+#include "server/base/strings.h"
 #include "server/detect/model/budgets.h"
 
 namespace forge::detect {
+namespace {
+
+size_t BytesOf(const search::Keywords& keywords) {
+  return (keywords.words.capacity() + keywords.numbers.capacity() + keywords.beginnings.capacity()) *
+         sizeof(search::Keyword);
+}
+
+}  // namespace
 
 std::vector<Node> SessionView::Neighbours(Node belief, Node end) const {
   std::vector<Node> found;
@@ -23,11 +32,24 @@ std::vector<Node> SessionView::Neighbours(Node belief, Node end) const {
 const search::Keywords& SessionView::keywords(Node belief) const {
   constexpr size_t kMostKept = 2048;
   if (const auto kept = keywords_.find(belief); kept != keywords_.end()) return kept->second;
-  if (keywords_.size() == kMostKept) keywords_.clear();
-  return keywords_[belief] = search::KeywordsOf(facts.statement(belief), vocabulary_);
+  if (keywords_.size() == kMostKept) {
+    keywords_.clear();
+    keyword_bytes_ = 0;
+  }
+  const search::Keywords& found = keywords_[belief] =
+      search::KeywordsOf(BothEnds(facts.statement(belief)), vocabulary_);
+  keyword_bytes_ += BytesOf(found);
+  return found;
 }
 
-void SessionView::ForgetKeywords(Node belief) { keywords_.erase(belief); }
+void SessionView::ForgetKeywords(Node belief) {
+  if (const auto kept = keywords_.extract(belief)) keyword_bytes_ -= BytesOf(kept.mapped());
+}
+
+size_t SessionView::estimated_bytes() const {
+  return readings.estimated_bytes() + index.estimated_bytes() + written.estimated_bytes() + TableBytes(keywords_) +
+         keyword_bytes_;
+}
 
 std::vector<std::pair<Node, int>> SessionView::Ancestors(Node belief) const {
   std::vector<std::pair<Node, int>> found = {{belief, 0}};

@@ -52,6 +52,14 @@ class SessionView {
   const claims::Vocabulary& vocabulary() const { return vocabulary_; }
   // Call it when the belief is withdrawn, since another will get its number.
   void ForgetKeywords(Node belief);
+  size_t estimated_bytes() const;
+  // Takes from the effort that is left to the call in progress or, if that is too little, cuts the call short.
+  bool Afford(size_t effort) const {
+    const bool enough = effort <= effort_left;
+    effort_left = enough ? effort_left - effort : 0;
+    cut_short = cut_short || !enough;
+    return enough;
+  }
 
   const graph::Graph& graph;
   const BeliefFacts& facts;
@@ -63,13 +71,15 @@ class SessionView {
   std::vector<Node> guesses;  // The beliefs that are neither observations nor actions, ascending.
   absl::flat_hash_map<Node, Node> observed_before;
 
-  // For the call in progress: whether a budget has kept written claims from being compared, and what is left of one.
+  // For the call in progress: whether a budget has kept claims from being compared, and what is left of two.
   mutable bool cut_short = false;
   mutable size_t changes_to_try = 0;
+  mutable size_t effort_left = 0;
 
  private:
   const claims::Vocabulary& vocabulary_;
   mutable absl::flat_hash_map<Node, search::Keywords> keywords_;  // Of the beliefs in recent use.
+  mutable size_t keyword_bytes_ = 0;
 };
 
 }  // namespace forge::detect

@@ -70,7 +70,11 @@ void WrittenIndex::Add(graph::Node belief, const claims::Reading& reading, bool 
   beliefs_.insert(std::ranges::lower_bound(beliefs_, belief), belief);
   ForEachListing(reading, general, [&](std::span<const uint64_t> keys, Shape shape, uint64_t claim) {
     std::vector<Shape>& shapes = shapes_[keys.front()];
-    if (shapes.size() <= kMostShapes && std::ranges::count(shapes, shape) == 0) shapes.push_back(std::move(shape));
+    if (shapes.size() <= kMostShapes && std::ranges::count(shapes, shape) == 0) {
+      listed_bytes_ += sizeof(Shape) + shape.capacity() * sizeof(Shape::value_type);
+      shapes.push_back(std::move(shape));
+    }
+    listed_bytes_ += keys.size() * sizeof(Entry);
     for (const uint64_t key : keys) {
       auto& list = lists_[key];
       list.insert(std::ranges::upper_bound(list, belief, {}, &Entry::belief), {belief, claim});
@@ -82,9 +86,11 @@ void WrittenIndex::Remove(graph::Node belief, const claims::Reading& reading, bo
   if (!HasWrittenClaim(reading)) return;
   beliefs_.erase(std::ranges::lower_bound(beliefs_, belief));
   ForEachListing(reading, general, [&](std::span<const uint64_t> keys, const Shape&, uint64_t) {
+    listed_bytes_ -= keys.size() * sizeof(Entry);
     for (const uint64_t key : keys) {
       auto& list = lists_[key];
       list.erase(std::ranges::lower_bound(list, belief, {}, &Entry::belief));
+      if (list.empty()) lists_.erase(key);
     }
   });
 }

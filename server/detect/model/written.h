@@ -9,6 +9,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
+#include "server/base/memory.h"
 #include "server/claims/model/reading.h"
 #include "server/graph/belief.h"
 
@@ -37,6 +38,8 @@ class WrittenIndex {
   // The beliefs that have a written claim. Ascending.
   std::span<const graph::Node> beliefs() const { return beliefs_; }
 
+  size_t estimated_bytes() const { return TableBytes(lists_) + TableBytes(shapes_) + listed_bytes_; }
+
  private:
   // The keys of a scope, each with whether its value is `*`.
   using Shape = std::vector<std::pair<std::string, bool>>;
@@ -48,6 +51,7 @@ class WrittenIndex {
   absl::flat_hash_map<uint64_t, absl::InlinedVector<Entry, 1>> lists_;
   absl::flat_hash_map<uint64_t, std::vector<Shape>> shapes_;  // For each name and source, those ever used.
   std::vector<graph::Node> beliefs_;
+  size_t listed_bytes_ = 0;
 };
 
 }  // namespace forge::detect

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "server/detect/model/budgets.h"
 #include "server/detect/rules/bounds.h"
 #include "server/detect/sameness/alignment.h"
 #include "server/detect/sameness/sameness.h"
@@ -90,9 +91,25 @@ bool WrittenDecide(const claims::Reading& one, const claims::Reading& other) {
   });
 }
 
+// A large reading may have to be unpacked, and its names compared one by one.
+size_t EffortOfReading(const SessionView& session, Node belief) {
+  constexpr size_t kOrdinaryBytes = 4096;
+  const size_t bytes = session.readings.packed_size(belief);
+  return bytes > kOrdinaryBytes ? bytes / 8 : 0;
+}
+
+size_t EffortOfMeeting(const Claim& one, const Claim& other) {
+  const auto options = [](const Claim& claim) {
+    const auto* choice = std::get_if<claims::Choice>(&claim.atom()->value);
+    return choice != nullptr ? choice->options.size() : 0;
+  };
+  return one.written() ? 1 + (options(one) + options(other)) / 4 : kProseEffort;
+}
+
 }  // namespace
 
 std::vector<Encounter> Encounters(const SessionView& session, Node earlier, Node later) {
+  if (!session.Afford(EffortOfReading(session, earlier))) return {};
   const claims::Reading& first = session.readings[earlier];
   const claims::Reading& second = session.readings[later];
   const bool written_decide = WrittenDecide(first, second);
@@ -104,6 +121,8 @@ std::vector<Encounter> Encounters(const SessionView& session, Node earlier, Node
       if (other.atom() == nullptr || one.written() != other.written() ||
           (earlier == later && (&one >= &other || !one.written())))
         continue;
+      // Some of the encounters could mislead without the rest.
+      if (!session.Afford(EffortOfMeeting(one, other))) return {};
       if (const auto encounter = Meet(session, {earlier, &one}, {later, &other})) encounters.push_back(*encounter);
     }
   }

@@ -61,6 +61,7 @@ class RivalSearch {
       if (rivals_ == kMostRivals || !Spend(session_, entries_)) return;
       const Node other = entry.belief;
       if (!session_.graph.stands(other) || harmless_.contains(entry.claim) || !MayConflict(other)) continue;
+      if (session_.effort_left <= effort_to_leave_) comparisons_ = 0;
       if (!Spend(session_, comparisons_)) return;
       const std::vector<Encounter> encounters = Encounters(session_, other, belief_);
       const auto conflicts = [](const Encounter& encounter) {
@@ -108,7 +109,8 @@ class RivalSearch {
   const SessionView& session_;
   Node belief_;
   std::vector<Node>& found_;
-  absl::flat_hash_set<uint64_t> harmless_;  // Claims that conflict with none of the belief's.
+  absl::flat_hash_set<uint64_t> harmless_;                   // Claims that conflict with none of the belief's.
+  const size_t effort_to_leave_ = session_.effort_left / 2;  // For examining those that are found.
   size_t rivals_ = 0;
   size_t doubted_ = 0;
   size_t entries_ = kMostEntries;

@@ -14,11 +14,15 @@
 namespace forge::detect {
 namespace {
 
-// Z3's own count of work, which bounds one check whatever the speed of the machine.
+// Z3's own count of work bounds a search among cases, but takes a step of arithmetic for one however long its numbers.
 constexpr unsigned kResourceLimit = 2'000'000;
+constexpr unsigned kMostMilliseconds = 150;
 
 struct Engine {
-  Engine() { solver.set("rlimit", kResourceLimit); }
+  Engine() {
+    solver.set("rlimit", kResourceLimit);
+    solver.set("timeout", kMostMilliseconds);
+  }
 
   z3::context context;
   z3::solver solver{context, z3::solver::simple()};
@@ -100,8 +104,9 @@ z3::expr Translate(z3::context& context, const Premise& premise) {
 
 }  // namespace
 
-Verdict FindCore(std::span<const Premise> premises, const Premise& laws, size_t& checks) {
-  if (checks == 0) return {.unknown = true};
+Verdict FindCore(std::span<const Premise> premises, const Premise& laws, size_t& checks,
+                 const std::function<bool()>& out_of_time) {
+  if (checks == 0 || out_of_time()) return {.unknown = true};
   const Lease engine;
   z3::context& context = engine->context;
   engine->solver.add(Translate(context, laws));
@@ -114,7 +119,7 @@ Verdict FindCore(std::span<const Premise> premises, const Premise& laws, size_t&
   const auto impossible = [&](const std::vector<size_t>& chosen) {
     z3::expr_vector assumed(context);
     for (const size_t premise : chosen) assumed.push_back(switches[premise]);
-    unknown = unknown || checks == 0;
+    unknown = unknown || checks == 0 || out_of_time();
     if (unknown) return false;
     --checks;
     const z3::check_result result = engine->solver.check(assumed);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <limits>
 #include <optional>
 #include <span>
@@ -31,7 +32,9 @@ struct Verdict {
 
 // Looks for a set of premises that includes the first, that cannot hold under the laws, and that could without any one
 // of its members. When the others contradict each other, the earlier in the list are preferred. Each call to the
-// solver uses up one of `checks`. Safe on any thread.
-Verdict FindCore(std::span<const Premise> premises, const Premise& laws, size_t& checks);
+// solver uses up one of `checks`. One that takes too long ends the search, as `out_of_time` does. Safe on any thread.
+Verdict FindCore(
+    std::span<const Premise> premises, const Premise& laws, size_t& checks,
+    const std::function<bool()>& out_of_time = [] { return false; });
 
 }  // namespace forge::detect
