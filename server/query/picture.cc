@@ -127,6 +127,25 @@ void KeepStrongestArrows(size_t limit, render::Picture& picture) {
   picture.arrows.resize(limit);
 }
 
+render::Picture Compose(const State& state, std::optional<Node> focus, uint32_t radius, uint32_t limit,
+                        const std::vector<Node>& weak_points) {
+  const render::Selection selection =
+      focus ? render::Neighbourhood(state.graph(), {&*focus, 1}, radius, limit)
+            : render::Overview(state.graph(), Important(state, weak_points, limit), limit);
+  const Composer composer(state, selection.nodes);
+  render::Picture picture{state.name(), NoteOnBeliefs(state, focus, radius, selection), composer.Boxes(),
+                          composer.Arrows(), composer.Conflicts(limit)};
+  KeepStrongestArrows(kArrowsPerBox * limit, picture);
+  if (const size_t unseen = state.contradictions().open().size() - picture.conflicts.size(); unseen > 0) {
+    picture.note += fmt::format("Open contradictions not shown: {}.", unseen);
+  }
+  for (size_t i = 0; i < weak_points.size(); ++i) {
+    if (const std::optional<size_t> box = composer.BoxOf(weak_points[i])) picture.boxes[*box].weak_rank = i + 1;
+  }
+  if (focus) picture.boxes[*composer.BoxOf(focus)].focus = true;
+  return picture;
+}
+
 }  // namespace
 
 absl::Status RenderGraph(const State& state, const v1::RenderGraphRequest& request, const Call& call,
@@ -148,23 +167,12 @@ absl::Status RenderGraph(const State& state, const v1::RenderGraphRequest& reque
     if (!IsSettled(state, ranked[i].node)) weak_points.push_back(ranked[i].node);
   }
 
-  const render::Selection selection =
-      focus ? render::Neighbourhood(state.graph(), {&*focus, 1}, radius, limit)
-            : render::Overview(state.graph(), Important(state, weak_points, limit), limit);
-  const Composer composer(state, selection.nodes);
-  render::Picture picture{state.name(), NoteOnBeliefs(state, focus, radius, selection), composer.Boxes(),
-                          composer.Arrows(), composer.Conflicts(limit)};
-  KeepStrongestArrows(kArrowsPerBox * limit, picture);
-  if (const size_t unseen = state.contradictions().open().size() - picture.conflicts.size(); unseen > 0) {
-    picture.note += fmt::format("Open contradictions not shown: {}.", unseen);
+  const bool mermaid = request.format() == v1::GRAPH_FORMAT_MERMAID;
+  render::Picture picture = Compose(state, focus, radius, limit, weak_points);
+  while (mermaid && picture.boxes.size() > 1 && !render::FitsMermaid(picture)) {
+    picture = Compose(state, focus, radius, picture.boxes.size() * 7 / 8, weak_points);
   }
-  for (size_t i = 0; i < weak_points.size(); ++i) {
-    if (const std::optional<size_t> box = composer.BoxOf(weak_points[i])) picture.boxes[*box].weak_rank = i + 1;
-  }
-  if (focus) picture.boxes[*composer.BoxOf(focus)].focus = true;
-
-  response->set_text(request.format() == v1::GRAPH_FORMAT_MERMAID ? render::ToMermaid(picture)
-                                                                  : render::ToDot(picture));
+  response->set_text(mermaid ? render::ToMermaid(picture) : render::ToDot(picture));
   response->set_shown(picture.boxes.size());
   response->set_total(state.size());
   return absl::OkStatus();

@@ -10,13 +10,14 @@ namespace forge::render {
 namespace {
 
 // Mermaid reads HTML, Markdown, mathematics and its own directives inside a label, so only harmless characters pass
-// and the rest become entity codes.
+// and the rest become entity codes. It takes any line that holds "direction LR" or the like for a directive.
 std::string Escape(std::string_view text) {
   constexpr std::string_view kHarmless = " .,-+=/()?!'";
   std::string escaped;
   for (const char c : text) {
     const auto byte = static_cast<unsigned char>(c);
-    if (byte >= 0x80 || std::isalnum(byte) != 0 || kHarmless.find(c) != std::string_view::npos) {
+    const bool harmless = byte >= 0x80 || std::isalnum(byte) != 0 || kHarmless.find(c) != std::string_view::npos;
+    if (harmless && (c != ' ' || !escaped.ends_with("direction"))) {
       escaped += c;
     } else {
       escaped += fmt::format("#{};", byte);
@@ -81,6 +82,13 @@ std::string ToMermaid(const Picture& picture) {
     text += fmt::format("  n{} === n{}\n  linkStyle {} stroke:{},stroke-width:4px\n", b, a, link++, kDisputed.banner);
   }
   return text + Legend();
+}
+
+bool FitsMermaid(const Picture& picture) {
+  constexpr size_t kMaxEdges = 500;
+  constexpr size_t kMaxTextSize = 50'000;
+  return picture.arrows.size() + ConflictLines(picture).size() <= kMaxEdges &&
+         ToMermaid(picture).size() <= kMaxTextSize;
 }
 
 }  // namespace forge::render

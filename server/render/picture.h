@@ -56,5 +56,7 @@ struct Picture {
 
 std::string ToDot(const Picture& picture);
 std::string ToMermaid(const Picture& picture);
+// Whether Mermaid will draw it. Only the page that shows a picture can raise its limits.
+bool FitsMermaid(const Picture& picture);
 
 }  // namespace forge::render

@@ -268,6 +268,19 @@ TEST_F(Queries, APictureThatIsCutKeepsTheContradictionAndSaysSo) {
                                     Not(HasSubstr("CONTRADICTION")), HasSubstr("Open contradictions not shown")));
 }
 
+TEST_F(Queries, APictureInMermaidKeepsWithinThatProgramsLimits) {
+  std::vector<std::string> lines = {"n0 assumption", "n1 assumption", "n2 assumption", "n3 assumption"};
+  for (int i = 4; i < 400; ++i)
+    lines.push_back(fmt::format("n{} inference <- n{} n{} n{} n{}", i, i - 1, i - 2, i - 3, i - 4));
+  AddAll(lines);
+  const auto picture = Do(&Engine::RenderGraph, "format: GRAPH_FORMAT_MERMAID max_beliefs: 1000");
+  size_t edges = 0;
+  for (size_t at = 0; (at = picture.text().find("-> n", at + 1)) != std::string::npos;) ++edges;
+  EXPECT_THAT(edges, AllOf(::testing::Gt(300U), ::testing::Le(500U)));
+  EXPECT_LE(picture.text().size(), 50'000U);
+  EXPECT_THAT(picture.text(), HasSubstr(fmt::format("Showing {} of 400", picture.shown())));
+}
+
 TEST_F(Queries, ADensePictureDropsItsWeakestEdgesAndSaysSo) {
   std::vector<std::string> lines = {"n0 assumption"};
   std::string premises;

@@ -150,6 +150,7 @@ TEST(Mermaid, ArrowsPointToPremisesAndLinksAreStyledByTheirNumber) {
 TEST(Mermaid, UsersTextStaysText) {
   EXPECT_THAT(ToMermaid(Saying("\")\nclick <i>`%%{x}#;")),
               AllOf(HasSubstr("#34;) click #60;i#62;#96;#37;#37;#123;x#125;#35;#59;"), Not(ContainsRegex("<i>|%%|`"))));
+  EXPECT_THAT(ToMermaid(Saying("Set direction LR")), HasSubstr("Set direction#32;LR"));
 }
 
 TEST(Wrap, BreaksAtSpacesAndSaysWhenItCuts) {
