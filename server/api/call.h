@@ -19,8 +19,14 @@ struct Call {
   // Optional. It is called only on the calling thread, but often, and under the session's lock.
   std::function<bool()> cancelled;
 
-  // OK while the caller still waits; then CANCELLED or DEADLINE_EXCEEDED.
+  std::chrono::steady_clock::time_point began = std::chrono::steady_clock::now();
+
+  // OK while the caller still waits; then CANCELLED or DEADLINE_EXCEEDED. It calls GiveWay().
   absl::Status Check() const;
+
+  // Lets other threads have the processor, if this call is a long one. Long work calls it every few microseconds:
+  // otherwise a short call that wakes on the same core waits milliseconds for the scheduler's next tick.
+  void GiveWay() const;
 };
 
 }  // namespace forge

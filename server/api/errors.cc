@@ -141,13 +141,9 @@ absl::Status CheckLimit(const Limits& limits, Limit limit, size_t amount, std::s
                field);
 }
 
-absl::Status Call::Check() const {
-  if (deadline != std::chrono::system_clock::time_point::max() && std::chrono::system_clock::now() >= deadline) {
-    return WithReason(absl::StatusCode::kDeadlineExceeded, v1::ERROR_REASON_CANCELLED,
-                      "the deadline passed; allow more time, or ask for less");
-  }
-  if (cancelled && cancelled()) return Error(v1::ERROR_REASON_CANCELLED, "the call was cancelled");
-  return absl::OkStatus();
+absl::Status DeadlinePassed() {
+  return WithReason(absl::StatusCode::kDeadlineExceeded, v1::ERROR_REASON_CANCELLED,
+                    "the deadline passed; allow more time, or ask for less");
 }
 
 }  // namespace forge

@@ -27,6 +27,7 @@ absl::Status FromStorage(const absl::Status& status);
 absl::Status SessionNotFound(std::string_view name);
 absl::Status BeliefNotFound(std::string_view id, std::string_view field);
 absl::Status ShuttingDown();
+absl::Status DeadlinePassed();
 
 struct ErrorDetails {
   v1::ErrorReason reason = v1::ERROR_REASON_INTERNAL;  // Also for a status that Error() did not make.

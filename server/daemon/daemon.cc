@@ -4,8 +4,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
 #include <csignal>
+#include <cstdlib>
 #include <filesystem>
+#include <thread>
+#include <vector>
 
 #include "server/api/errors.h"
 #include "server/base/logging.h"
@@ -22,6 +26,8 @@ namespace forge::daemon {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::chrono::seconds kLongestStop{8};
 
 // Returns the signals that the main thread waits for. Every later thread inherits their being blocked.
 sigset_t PrepareProcess() {
@@ -77,16 +83,46 @@ void EvictIdleSessions(session::Engine& engine) {
   if (evicted > 0) Log(LogLevel::kInfo, "evicted", {{"sessions", std::to_string(evicted)}});
 }
 
-// The main thread's work while the others serve.
-void KeepHouseUntilStopped(const sigset_t& signals, const gate::Options& options, session::Engine& engine,
-                           gate::Gate& gate) {
-  const timespec interval{.tv_sec = std::clamp<time_t>(options.idle_time.count() / 4, 1, 60)};
-  while (true) {
-    const int number = ::sigtimedwait(&signals, nullptr, &interval);
-    if (number == SIGTERM || number == SIGINT) return;
-    if (number == SIGHUP) ReloadTokens(options.tokens_file, gate);
-    EvictIdleSessions(engine);
+// Tells when no client can connect any more, as after a logout has removed the runtime folder.
+class Reachability {
+ public:
+  explicit Reachability(const std::vector<gate::Endpoint>& endpoints) {
+    for (const gate::Endpoint& endpoint : endpoints) sockets_.emplace_back(&endpoint, endpoint.SocketFile());
   }
+
+  bool lost() const {
+    return std::ranges::all_of(sockets_, [](const auto& socket) {
+      return socket.first->is_unix() && socket.first->SocketFile() != socket.second;
+    });
+  }
+
+ private:
+  std::vector<std::pair<const gate::Endpoint*, ino_t>> sockets_;
+};
+
+enum class Ending : uint8_t { kSignal, kUnreachable };
+
+// The main thread's work while the others serve.
+Ending KeepHouse(const sigset_t& signals, const gate::Options& options, const Reachability& reachability,
+                 session::Engine& engine, gate::Gate& gate) {
+  const timespec second{.tv_sec = 1};
+  const int64_t seconds_between_evictions = std::clamp<int64_t>(options.idle_time.count() / 4, 1, 60);
+  for (int64_t seconds = 1; !reachability.lost(); ++seconds) {
+    const int number = ::sigtimedwait(&signals, nullptr, &second);
+    if (number == SIGTERM || number == SIGINT) return Ending::kSignal;
+    if (number == SIGHUP) ReloadTokens(options.tokens_file, gate);
+    if (seconds % seconds_between_evictions == 0) EvictIdleSessions(engine);
+  }
+  return Ending::kUnreachable;
+}
+
+// All that was acknowledged is on disk, so a stop that cannot be orderly in time loses nothing by being abrupt.
+void ExitSoonWhateverHappens() {
+  std::thread([] {
+    std::this_thread::sleep_for(kLongestStop);
+    Log(LogLevel::kWarning, "stopped_abruptly", {{"message", "a call or the disk did not finish in time"}});
+    std::_Exit(0);
+  }).detach();
 }
 
 }  // namespace
@@ -105,10 +141,17 @@ absl::Status RunDaemon(const gate::Options& options) {
   gate::Gate gate(listeners.tokens, options.concurrent_calls, metrics.get());
   rpc::Server server(engine, gate);
   FORGE_RETURN_IF_ERROR(server.Start(options, listeners));
+  const Reachability reachability(listeners.api);
 
   Log(LogLevel::kInfo, "started",
       {{"version", FORGE_VERSION}, {"pid", std::to_string(::getpid())}, {"data_dir", options.data_dir}});
-  KeepHouseUntilStopped(signals, options, engine, gate);
+  const Ending ending = KeepHouse(signals, options, reachability, engine, gate);
+  ExitSoonWhateverHappens();
+  if (ending == Ending::kUnreachable) {
+    Log(LogLevel::kWarning, "stopping", {{"message", "the socket has been removed, so no client can connect"}});
+    server.FinishCalls();
+    std::_Exit(0);  // gRPC would remove whatever is at the socket's path, which may be another daemon's by now.
+  }
   Log(LogLevel::kInfo, "stopping");
   return absl::OkStatus();
 }

@@ -4,41 +4,29 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
+#include "absl/cleanup/cleanup.h"
 #include "server/api/errors.h"
 #include "server/base/text.h"
 #include "server/engine/records.h"
-#include "server/state/replay.h"
 
 namespace forge::session {
 namespace {
 
-absl::StatusOr<std::unique_ptr<State>> LoadState(const storage::Log& log, const storage::SessionEntry& entry,
-                                                 const claims::Vocabulary& vocabulary) {
-  auto state = std::make_unique<State>(entry.name, entry.uid, vocabulary);
-  const auto blame = [&](uint64_t revision, const absl::Status& fault) {
-    if (fault.ok()) return fault;
-    return Error(v1::ERROR_REASON_DAMAGED_DATA,
-                 fmt::format("the session {} cannot be loaded at revision {}: {}; use a newer Forge, or fork the "
-                             "session at an earlier revision",
-                             Quote(entry.name), revision, std::string(fault.message())));
-  };
-  Replay replay(*state);
-  FORGE_RETURN_IF_ERROR(
-      ReadRecords(log, entry.uid, 1, entry.last_revision, [&](uint64_t revision, log::Record& record) {
-        FORGE_RETURN_IF_ERROR(blame(revision, replay.Apply(record)));
-        if (revision + State::kRecentEvents > entry.last_revision) state->RememberEvents(record);
-        return absl::OkStatus();
-      }));
-  FORGE_RETURN_IF_ERROR(blame(entry.last_revision, replay.Finish()));
-  return state;
+absl::Status Blame(const State& state, uint64_t revision, const absl::Status& fault) {
+  if (fault.ok()) return fault;
+  return Error(v1::ERROR_REASON_DAMAGED_DATA,
+               fmt::format("the session {} cannot be loaded at revision {}: {}; use a newer Forge, or fork the "
+                           "session at an earlier revision",
+                           Quote(state.name()), revision, std::string(fault.message())));
 }
 
 }  // namespace
 
 Cache::Pin::Pin(Cache& cache, const std::string& name) : cache_(cache) {
   const MutexLock lock(cache_.mutex_);
-  slot_ = &cache_.slots_.try_emplace(name, name).first->second;
+  slot_ = &cache_.slots_.try_emplace(name, name, cache_.bytes_).first->second;
   ++slot_->users;
 }
 
@@ -49,10 +37,17 @@ Cache::Pin::~Pin() {
   if (--slot_->users == 0 && !slot_->loaded()) cache_.slots_.erase(cache_.slots_.find(slot_->resident.name));
 }
 
-// A load is not given up when its caller is: with a short deadline, a large session would never come in.
-absl::Status Cache::Load(Resident& resident) {
-  if (resident.state && resident.entry.epoch == log_.epoch()) return absl::OkStatus();
-  Discard(resident);
+absl::Status Cache::Load(Resident& resident, const Call& call) {
+  if (!resident.state || resident.entry.epoch != log_.epoch()) BeginLoad(resident);
+  if (!resident.replay) return absl::OkStatus();
+  absl::Cleanup discard = [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(resident.lock) { resident.Discard(); };
+  absl::Status loaded = GoOnLoading(resident, call);
+  if (loaded.ok() || DetailsOf(loaded).reason == v1::ERROR_REASON_CANCELLED) std::move(discard).Cancel();
+  return loaded;
+}
+
+void Cache::BeginLoad(Resident& resident) {
+  resident.Discard();
   // Commits that are still queued belong to the session too. If they fail, the epoch moves and they are gone.
   log_.Wait(std::exchange(resident.ticket, {})).IgnoreError();
 
@@ -60,29 +55,39 @@ absl::Status Cache::Load(Resident& resident) {
   resident.entry.epoch = log_.epoch();
   resident.fault = log_.Health();
   const std::optional<storage::SessionEntry> entry = log_.Find(resident.name);
-  if (!entry) return absl::OkStatus();
+  if (!entry) return;
   resident.entry.uid = entry->uid;
-  FORGE_ASSIGN_OR_RETURN(resident.state, LoadState(log_, *entry, vocabulary_));
+  resident.entry.last_revision = entry->last_revision;
+  resident.state = std::make_unique<State>(entry->name, entry->uid, vocabulary_);
+  resident.replay.emplace(*resident.state);
+}
+
+absl::Status Cache::GoOnLoading(Resident& resident, const Call& call) {
+  State& state = *resident.state;
+  const uint64_t last = resident.entry.last_revision;
+  const auto apply = [&](uint64_t revision, log::Record& record) ABSL_EXCLUSIVE_LOCKS_REQUIRED(resident.lock) {
+    FORGE_RETURN_IF_ERROR(Blame(state, revision, resident.replay->Apply(record, call)));
+    if (revision + State::kRecentEvents > last) state.RememberEvents(record);
+    resident.Recount();
+    MakeRoom(0);
+    // A session that is over the limit by itself must still open, but not beside others that are in use.
+    if (bytes_ - resident.charge.bytes() > limits_.memory_bytes / 2) {
+      FORGE_RETURN_IF_ERROR(CheckLimit(limits_, &Limits::memory_bytes, bytes_));
+    }
+    return call.Check();
+  };
+  FORGE_RETURN_IF_ERROR(ReadRecords(log_, state.uid(), state.revision() + 1, last, apply));
+  FORGE_RETURN_IF_ERROR(Blame(state, last, resident.replay->Finish()));
+  resident.replay.reset();
   ++loads_;
-  Recount(resident);
-  MakeRoom(0);
   return absl::OkStatus();
 }
 
-void Cache::Discard(Resident& resident) {
-  resident.state.reset();
-  bytes_ -= std::exchange(resident.bytes, 0);
-}
-
-void Cache::Recount(Resident& resident) {
-  const size_t bytes = resident.state->estimated_bytes();
-  bytes_ += bytes - std::exchange(resident.bytes, bytes);
-}
-
 void Cache::MakeRoom(size_t more) {
-  if (bytes_ + more <= capacity_ || more > capacity_) return;
+  const size_t capacity = limits_.memory_bytes;
+  if (bytes_ + more <= capacity || more > capacity) return;
   // Going a little further than needed saves the next writes from sorting the residents again.
-  EvictWhile([&](Time) { return bytes_ + more > capacity_ - capacity_ / 16; });
+  EvictWhile([&](Time) { return bytes_ + more > capacity - capacity / 16; });
 }
 
 size_t Cache::EvictUnusedSince(Time time) {
@@ -102,9 +107,9 @@ size_t Cache::EvictWhile(const std::function<bool(Time)>& evict) {
     if (slot.users == 0) unused.push_back(&slot);
   }
   std::ranges::sort(unused, {}, &Slot::last_used);
-  for (const Slot* slot : unused) {
+  for (Slot* slot : unused) {
     if (!evict(slot->last_used)) break;
-    bytes_ -= slot->bytes();
+    slot->Uncount();
     evicted.push_back(slots_.extract(slot->resident.name));
   }
   evictions_ += evicted.size();

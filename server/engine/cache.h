@@ -6,32 +6,18 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <string>
-#include <vector>
 
 #include "absl/container/node_hash_map.h"
 #include "absl/status/status.h"
+#include "server/api/limits.h"
 #include "server/base/mutex.h"
-#include "server/state/state.h"
+#include "server/engine/resident.h"
 #include "storage/log.h"
 
 namespace forge::session {
 
 using Time = std::chrono::system_clock::time_point;
-
-// The place in memory of the session of some name, whether or not there is one.
-struct Resident {
-  explicit Resident(std::string session) : name(std::move(session)) {}
-
-  const std::string name;
-  Mutex mutex;  // The session's lock.
-  storage::SessionEntry entry ABSL_GUARDED_BY(mutex){.name = name};
-  std::unique_ptr<State> state ABSL_GUARDED_BY(mutex);  // Null until loaded, and when there is no such session.
-  storage::Ticket ticket ABSL_GUARDED_BY(mutex);        // For the last commit that `state` holds.
-  absl::Status fault ABSL_GUARDED_BY(mutex);            // Why the log takes no writes in the entry's epoch.
-  size_t bytes ABSL_GUARDED_BY(mutex) = 0;              // What the cache has counted for it.
-};
 
 // Thread-safe. Its lock is taken after a session's, and is never held while a session loads or is destroyed.
 class Cache {
@@ -47,21 +33,22 @@ class Cache {
     Pin& operator=(const Pin&) = delete;
 
     Resident& resident() const { return slot_->resident; }
+    Standby& standby() const { return slot_->standby; }
 
    private:
     Cache& cache_;
     Slot* slot_;
   };
 
-  Cache(storage::Log& log, const claims::Vocabulary& vocabulary, size_t capacity, std::function<Time()> clock)
-      : log_(log), vocabulary_(vocabulary), capacity_(capacity), clock_(std::move(clock)) {}
+  Cache(storage::Log& log, const claims::Vocabulary& vocabulary, const Limits& limits, std::function<Time()> clock)
+      : log_(log), vocabulary_(vocabulary), limits_(limits), clock_(std::move(clock)) {}
 
-  // Makes its state that of the log, unless it is so already.
-  absl::Status Load(Resident& resident) ABSL_EXCLUSIVE_LOCKS_REQUIRED(resident.mutex);
-  // Drops a state that may have left the log behind.
-  void Discard(Resident& resident) ABSL_EXCLUSIVE_LOCKS_REQUIRED(resident.mutex);
-  // Takes note of the state's present size.
-  void Recount(Resident& resident) ABSL_EXCLUSIVE_LOCKS_REQUIRED(resident.mutex);
+  // Makes its state that of the log, unless it is so already. A load that ends with its call is kept for the next to
+  // go on with, so a large session comes in even under short deadlines.
+  absl::Status Load(Resident& resident, const Call& call) ABSL_EXCLUSIVE_LOCKS_REQUIRED(resident.lock);
+
+  // For a state that is being built outside the cache.
+  Charge NewCharge() { return Charge(bytes_); }
 
   // Lets the least recently used sessions go, as far as is needed and possible, to make room for `more` bytes.
   void MakeRoom(size_t more);
@@ -75,30 +62,35 @@ class Cache {
 
  private:
   struct Slot {
-    explicit Slot(const std::string& name) : resident(name) {}
+    Slot(const std::string& name, std::atomic<size_t>& memory)
+        : resident(name, memory), standby(resident.name, memory) {}
 
     // For a slot without users: nobody else can reach its resident, so these do without that lock.
     bool loaded() const ABSL_NO_THREAD_SAFETY_ANALYSIS { return resident.state != nullptr; }
-    size_t bytes() const ABSL_NO_THREAD_SAFETY_ANALYSIS { return resident.bytes; }
+    void Uncount() ABSL_NO_THREAD_SAFETY_ANALYSIS { resident.charge.Set(0); }
 
     Resident resident;
+    Standby standby;
     size_t users = 0;
     Time last_used;
   };
   using Slots = absl::node_hash_map<std::string, Slot>;
+
+  void BeginLoad(Resident& resident) ABSL_EXCLUSIVE_LOCKS_REQUIRED(resident.lock);
+  absl::Status GoOnLoading(Resident& resident, const Call& call) ABSL_EXCLUSIVE_LOCKS_REQUIRED(resident.lock);
 
   // Offers `evict` the time at which each unused session was last used, earliest first, until it says no.
   size_t EvictWhile(const std::function<bool(Time)>& evict);
 
   storage::Log& log_;
   const claims::Vocabulary& vocabulary_;
-  const size_t capacity_;
+  const Limits& limits_;
   const std::function<Time()> clock_;
 
+  std::atomic<size_t> bytes_ = 0;  // Outlives the slots, which are charged to it.
   mutable Mutex mutex_;
   Slots slots_ ABSL_GUARDED_BY(mutex_);
 
-  std::atomic<size_t> bytes_ = 0;
   std::atomic<uint64_t> loads_ = 0;
   std::atomic<uint64_t> evictions_ = 0;
 };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -31,9 +32,9 @@ absl::Status Read(Sessions& sessions, const Request& request, const Call& call, 
 
 template <typename Request, typename Response, typename Operation>
 absl::Status Write(Sessions& sessions, const Request& request, const Call& call, Response* response,
-                   Operation operation, size_t new_beliefs = 0) {
+                   Operation operation, size_t growth = 0) {
   WriteCall write(request, call, response);
-  if (new_beliefs > 0) write.growth = new_beliefs * State::kBytesPerEntry + request.ByteSizeLong();
+  write.growth = growth;
   response->Clear();
   return sessions.Write(
       write, [&](Commit& commit) { return operation(commit, request, response); },
@@ -41,6 +42,15 @@ absl::Status Write(Sessions& sessions, const Request& request, const Call& call,
         response->set_revision(revision);
         return response->mutable_outcome();
       });
+}
+
+// The memory that they may take. Each word of a reading becomes an entry of the index.
+size_t GrowthFrom(std::span<const Draft> drafts) {
+  size_t bytes = 0;
+  for (const Draft& draft : drafts) {
+    bytes += State::kBytesPerEntry + draft.belief().ByteSizeLong() + 8 * draft.addition.reading().size();
+  }
+  return bytes;
 }
 
 }  // namespace
@@ -54,7 +64,7 @@ Engine::~Engine() = default;
 absl::Status Engine::AddBelief(const v1::AddBeliefRequest& request, const Call& call, v1::AddBeliefResponse* response) {
   FORGE_ASSIGN_OR_RETURN(Draft draft, MakeDraft(request.belief(), sessions_->limits(), sessions_->vocabulary()));
   const auto add = [&](Commit& commit, const auto&, auto*) { return operation::AddBelief(commit, draft, response); };
-  return Write(*sessions_, request, call, response, add, 1);
+  return Write(*sessions_, request, call, response, add, GrowthFrom({&draft, 1}));
 }
 
 absl::Status Engine::AddBeliefs(const v1::AddBeliefsRequest& request, const Call& call,
@@ -64,6 +74,7 @@ absl::Status Engine::AddBeliefs(const v1::AddBeliefsRequest& request, const Call
   std::vector<Draft> drafts;
   drafts.reserve(request.beliefs_size());
   for (const v1::NewBelief& belief : request.beliefs()) {
+    FORGE_RETURN_IF_ERROR(call.Check());
     absl::StatusOr<Draft> draft = MakeDraft(belief, sessions_->limits(), sessions_->vocabulary());
     FORGE_RETURN_IF_ERROR(InItem(drafts.size(), draft.status()));
     drafts.push_back(*std::move(draft));
@@ -71,7 +82,7 @@ absl::Status Engine::AddBeliefs(const v1::AddBeliefsRequest& request, const Call
   const auto add = [&](Commit& commit, const auto&, auto*) {
     return operation::AddBeliefs(commit, request, drafts, response);
   };
-  return Write(*sessions_, request, call, response, add, drafts.size());
+  return Write(*sessions_, request, call, response, add, GrowthFrom(drafts));
 }
 
 absl::Status Engine::CheckBelief(const v1::CheckBeliefRequest& request, const Call& call,
@@ -84,7 +95,8 @@ absl::Status Engine::CheckBelief(const v1::CheckBeliefRequest& request, const Ca
 
 absl::Status Engine::ReplaceBelief(const v1::ReplaceBeliefRequest& request, const Call& call,
                                    v1::ReplaceBeliefResponse* response) {
-  return Write(*sessions_, request, call, response, operation::ReplaceBelief, 1);
+  return Write(*sessions_, request, call, response, operation::ReplaceBelief,
+               State::kBytesPerEntry + 2 * request.ByteSizeLong());
 }
 
 absl::Status Engine::SearchBeliefs(const v1::SearchBeliefsRequest& request, const Call& call,
@@ -177,7 +189,9 @@ void Engine::Shutdown() { sessions_->watchers().Close(); }
 
 size_t Engine::EvictIdle() { return sessions_->EvictIdle(); }
 
-absl::Status Engine::Health() const { return sessions_->log().Health(); }
+absl::Status Engine::Health() const {
+  return sessions_->watchers().closed() ? ShuttingDown() : sessions_->log().Health();
+}
 
 EngineStats Engine::stats() const { return sessions_->stats(); }
 

@@ -48,7 +48,8 @@ Sessions::Sessions(storage::Log& log, const claims::Vocabulary& vocabulary, Engi
     : log_(log),
       vocabulary_(vocabulary),
       options_(std::move(options)),
-      cache_(log, vocabulary, options_.limits.memory_bytes, options_.clock),
+      cache_(log, vocabulary, options_.limits, options_.clock),
+      feed_(log),
       directory_(log, vocabulary) {}
 
 void Sessions::Publish(const std::string& session) {
@@ -83,19 +84,45 @@ absl::Status Sessions::Read(const std::string& session, const Call& call,
   FORGE_RETURN_IF_ERROR(Admit(call, session));
   const Cache::Pin pin(cache_, session);
   Resident& resident = pin.resident();
+  storage::Ticket ticket;
+  const auto look = [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(resident.lock) {
+    FORGE_RETURN_IF_ERROR(cache_.Load(resident, call));
+    if (!resident.state) return SessionNotFound(session);
+    ticket = resident.ticket;
+    absl::Status status = read(*resident.state);
+    resident.Recount();  // A search builds an index.
+    return status;
+  };
+  const auto standby_due = [&] { return pin.standby().due() && cache_.bytes() < limits().memory_bytes / 2; };
   while (true) {
-    absl::Status status;
-    storage::Ticket ticket;
-    {
-      const MutexLock lock(resident.mutex);
-      FORGE_RETURN_IF_ERROR(cache_.Load(resident));
-      if (!resident.state) return SessionNotFound(session);
-      status = read(*resident.state);
-      ticket = resident.ticket;
-    }
-    if (log_.Wait(ticket).ok()) return status;
+    ticket = {};
+    std::optional<absl::Status> status = resident.lock.Run(call, standby_due, look);
+    if (!status) status = ReadBesideWrite(pin.standby(), call, read);
+    if (status && log_.Wait(ticket).ok()) return *status;
     FORGE_RETURN_IF_ERROR(call.Check());
   }
+}
+
+std::optional<absl::Status> Sessions::ReadBesideWrite(Standby& standby, const Call& call,
+                                                      absl::FunctionRef<absl::Status(State&)> read) {
+  const std::shared_ptr<Resident> held = standby.Get();
+  if (!held) return std::nullopt;
+  Resident& resident = *held;
+  Call while_writing = call;
+  while_writing.cancelled = [&] { return !standby.due() || !call.Check().ok(); };
+  // Commits from before the write may have been acknowledged since the load began.
+  const std::optional<storage::SessionEntry> entry = log_.Find(resident.name);
+  if (!entry) return SessionNotFound(resident.name);
+
+  std::optional<absl::Status> status;
+  const absl::Status loaded = resident.lock.Run(while_writing, [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(resident.lock) {
+    if (resident.entry.uid != entry->uid || resident.entry.last_revision < entry->last_revision) resident.Discard();
+    FORGE_RETURN_IF_ERROR(cache_.Load(resident, while_writing));
+    if (resident.state) status = read(*resident.state);
+    return absl::OkStatus();
+  });
+  const bool given_up = DetailsOf(loaded).reason == v1::ERROR_REASON_CANCELLED;
+  return loaded.ok() || given_up ? status : loaded;
 }
 
 absl::Status Sessions::Write(const WriteCall& write, absl::FunctionRef<absl::Status(Commit&)> change,
@@ -105,13 +132,12 @@ absl::Status Sessions::Write(const WriteCall& write, absl::FunctionRef<absl::Sta
   const Cache::Pin pin(cache_, write.session);
   Resident& resident = pin.resident();
   Written written;
-  absl::Status status;
   storage::Ticket ticket;
-  {
-    const MutexLock lock(resident.mutex);
-    status = WriteLocked(resident, write, change, conclude, written);
+  const absl::Status status = resident.lock.Run(write.call, [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(resident.lock) {
+    absl::Status done = WriteLocked(resident, pin.standby(), write, change, conclude, written);
     ticket = resident.ticket;
-  }
+    return done;
+  });
   FORGE_RETURN_IF_ERROR(FromStorage(log_.Wait(ticket)));
   FORGE_RETURN_IF_ERROR(status);
   if (written.answered_at != 0) return AnswerRetry(write, written.uid, written.answered_at);
@@ -124,10 +150,10 @@ absl::Status Sessions::Write(const WriteCall& write, absl::FunctionRef<absl::Sta
   return absl::OkStatus();
 }
 
-absl::Status Sessions::WriteLocked(Resident& resident, const WriteCall& write,
+absl::Status Sessions::WriteLocked(Resident& resident, Standby& standby, const WriteCall& write,
                                    absl::FunctionRef<absl::Status(Commit&)> change,
                                    absl::FunctionRef<v1::Outcome*(uint64_t revision)> conclude, Written& written) {
-  FORGE_RETURN_IF_ERROR(cache_.Load(resident));
+  FORGE_RETURN_IF_ERROR(cache_.Load(resident, write.call));
   if (resident.state && !write.options.request_id().empty()) {
     if (const std::optional<uint64_t> revision = resident.state->FindRequest(write.options.request_id())) {
       written = {.answered_at = *revision, .uid = resident.entry.uid};
@@ -148,11 +174,14 @@ absl::Status Sessions::WriteLocked(Resident& resident, const WriteCall& write,
 
   State& state = *resident.state;
   Commit commit(state, limits(), write.call, write.author, NowMicros());
+  standby.BeginWrite(state);
+  const absl::Cleanup end_write = [&] { standby.EndWrite(); };
   // However this ends, memory keeps only what the log has taken.
-  absl::Cleanup forget_unrecorded = [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(resident.mutex) {
-    if (!commit.empty() || state.revision() == 0) cache_.Discard(resident);
+  absl::Cleanup forget_unrecorded = [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(resident.lock) {
+    if (!commit.empty() || state.revision() == 0) resident.Discard();
   };
   FORGE_RETURN_IF_ERROR(change(commit));
+  FORGE_RETURN_IF_ERROR(commit.abandonment());
   Announce(commit);
   const uint64_t revision = state.revision() + (commit.empty() ? 0 : 1);
   commit.Conclude(write.options, conclude(revision));
@@ -170,14 +199,15 @@ absl::Status Sessions::WriteLocked(Resident& resident, const WriteCall& write,
   state.Seal(commit.record());
   state.RememberEvents(commit.record());
   std::move(forget_unrecorded).Cancel();
-  cache_.Recount(resident);
+  resident.Recount();
   written = {.committed = true, .beliefs = commit.beliefs_added(), .contradictions = commit.contradictions_added()};
   return absl::OkStatus();
 }
 
 absl::Status Sessions::AnswerRetry(const WriteCall& write, std::string_view uid, uint64_t revision) {
   return ReadRecords(log_, uid, revision, revision, [&](uint64_t, const log::Record& record) {
-    if (record.receipt().fingerprint() != write.fingerprint ||
+    const uint64_t stored = record.receipt().fingerprint();
+    if ((stored != write.fingerprint && stored != write.older_fingerprint) ||
         !write.response->ParseFromString(record.receipt().reply())) {
       return Error(
           v1::ERROR_REASON_REQUEST_ID_REUSED,
@@ -191,7 +221,8 @@ absl::Status Sessions::AnswerRetry(const WriteCall& write, std::string_view uid,
 }
 
 absl::Status Sessions::Create(const std::string& name, const WriteCall& write,
-                              absl::FunctionRef<absl::Status(const std::string& uid, storage::Log::RecordSink)> fill) {
+                              absl::FunctionRef<absl::Status(const std::string& uid, storage::Log::RecordSink)> fill,
+                              absl::FunctionRef<absl::Status()> before_retry) {
   FORGE_RETURN_IF_ERROR(CheckOptions(limits(), write.options));
   if (const std::optional<storage::SessionEntry> entry = log_.Find(name)) {
     if (write.options.request_id().empty()) return NameTaken(name);
@@ -200,7 +231,9 @@ absl::Status Sessions::Create(const std::string& name, const WriteCall& write,
       revision = state.FindRequest(write.options.request_id());
       return absl::OkStatus();
     }));
-    return revision ? AnswerRetry(write, entry->uid, *revision) : NameTaken(name);
+    if (!revision) return NameTaken(name);
+    FORGE_RETURN_IF_ERROR(before_retry());
+    return AnswerRetry(write, entry->uid, *revision);
   }
   const std::string uid = NewUid();
   const absl::Status created =
@@ -211,18 +244,25 @@ absl::Status Sessions::Create(const std::string& name, const WriteCall& write,
   return absl::OkStatus();
 }
 
-// The lock is held across the syncs, so that no write slips in between the checks and the end of the session. The
-// session is not loaded, and so a damaged one can be deleted.
 absl::Status Sessions::Delete(const v1::DeleteSessionRequest& request, const Call& call,
                               v1::DeleteSessionResponse* response) {
   FORGE_RETURN_IF_ERROR(Admit(call, request.session()));
   FORGE_RETURN_IF_ERROR(CheckOptions(limits(), request.options()));
   const Cache::Pin pin(cache_, request.session());
   Resident& resident = pin.resident();
-  const MutexLock lock(resident.mutex);
+  return resident.lock.Run(
+      call, [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(resident.lock) { return DeleteLocked(resident, request, response); });
+}
+
+// The lock is held across the syncs, so that no write slips in between the checks and the end of the session. The
+// session is not loaded, and so a damaged one can be deleted.
+absl::Status Sessions::DeleteLocked(Resident& resident, const v1::DeleteSessionRequest& request,
+                                    v1::DeleteSessionResponse* response) {
   log_.Wait(resident.ticket).IgnoreError();
-  FORGE_RETURN_IF_ERROR(FromStorage(log_.Health()));
+  // A failing log may yet grow by the failed commits, so only a deletion that depends on nothing goes ahead.
+  const absl::Status health = FromStorage(log_.Health());
   const std::optional<storage::SessionEntry> entry = log_.Find(request.session());
+  if (!entry || request.options().has_expected_revision()) FORGE_RETURN_IF_ERROR(health);
   if (!entry || (!request.uid().empty() && request.uid() != entry->uid)) {
     if (!request.options().request_id().empty()) return absl::OkStatus();
     if (!entry) return SessionNotFound(request.session());
@@ -231,7 +271,7 @@ absl::Status Sessions::Delete(const v1::DeleteSessionRequest& request, const Cal
                  "uid");
   }
   FORGE_RETURN_IF_ERROR(CheckRevision(request.options(), entry->last_revision));
-  cache_.Discard(resident);
+  resident.Discard();
   FORGE_RETURN_IF_ERROR(FromStorage(log_.Drop(entry->uid)));
   Publish(request.session());
   response->set_revision(entry->last_revision);

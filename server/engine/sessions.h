@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -14,6 +15,7 @@
 #include "server/engine/cache.h"
 #include "server/engine/directory.h"
 #include "server/engine/engine.h"
+#include "server/engine/feed.h"
 #include "server/engine/receipt.h"
 #include "server/engine/watchers.h"
 #include "server/write/commit.h"
@@ -36,6 +38,8 @@ struct WriteCall {
   const Call& call;
   const std::string& author;
   uint64_t fingerprint;
+  // What an earlier release would have stored for this write, where that differs.
+  uint64_t older_fingerprint = fingerprint;
   google::protobuf::MessageLite* response;
   // The memory that it may add. Writes that add no beliefs are let through, so that a full daemon can be tidied.
   size_t growth = 0;
@@ -51,6 +55,8 @@ class Sessions {
   const EngineOptions& options() const { return options_; }
   const Limits& limits() const { return options_.limits; }
   Watchers& watchers() { return watchers_; }
+  Feed& feed() { return feed_; }
+  Cache& cache() { return cache_; }
   Directory& directory() { return directory_; }
   int64_t NowMicros() const;  // Since the Unix epoch.
 
@@ -60,7 +66,7 @@ class Sessions {
   // The session as the log has it, without loading it.
   absl::StatusOr<storage::SessionEntry> Find(const std::string& session, const Call& call) const;
 
-  // `read` runs again if the revision that it saw fails to reach the disk.
+  // `read` runs again if the revision that it saw fails to reach the disk. It does not wait out a long write.
   absl::Status Read(const std::string& session, const Call& call, absl::FunctionRef<absl::Status(State&)> read);
 
   // Runs `change`, unless the write is a retry. `conclude` puts the revision in the response, and returns its outcome.
@@ -68,9 +74,12 @@ class Sessions {
                      absl::FunctionRef<v1::Outcome*(uint64_t revision)> conclude);
 
   // Creates the session `name` whole, from the records that `fill` gives to its sink under the uid that it is told.
-  // The last takes the receipt. If the session was made by this very request, the response is that of the time.
-  absl::Status Create(const std::string& name, const WriteCall& write,
-                      absl::FunctionRef<absl::Status(const std::string& uid, storage::Log::RecordSink)> fill);
+  // The last takes the receipt. If the session was made under this request id, `before_retry` may complete the write's
+  // fingerprint, and the response is that of the time.
+  absl::Status Create(
+      const std::string& name, const WriteCall& write,
+      absl::FunctionRef<absl::Status(const std::string& uid, storage::Log::RecordSink)> fill,
+      absl::FunctionRef<absl::Status()> before_retry = [] { return absl::OkStatus(); });
 
   absl::Status Delete(const v1::DeleteSessionRequest& request, const Call& call, v1::DeleteSessionResponse* response);
 
@@ -87,9 +96,15 @@ class Sessions {
     size_t contradictions = 0;
   };
 
-  absl::Status WriteLocked(Resident& resident, const WriteCall& write, absl::FunctionRef<absl::Status(Commit&)> change,
+  // Empty if the write or the call ends first.
+  std::optional<absl::Status> ReadBesideWrite(Standby& standby, const Call& call,
+                                              absl::FunctionRef<absl::Status(State&)> read);
+  absl::Status WriteLocked(Resident& resident, Standby& standby, const WriteCall& write,
+                           absl::FunctionRef<absl::Status(Commit&)> change,
                            absl::FunctionRef<v1::Outcome*(uint64_t revision)> conclude, Written& written)
-      ABSL_EXCLUSIVE_LOCKS_REQUIRED(resident.mutex);
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(resident.lock);
+  absl::Status DeleteLocked(Resident& resident, const v1::DeleteSessionRequest& request,
+                            v1::DeleteSessionResponse* response) ABSL_EXCLUSIVE_LOCKS_REQUIRED(resident.lock);
   absl::Status AnswerRetry(const WriteCall& write, std::string_view uid, uint64_t revision);
   // Call it once a change to the session is durable.
   void Publish(const std::string& session);
@@ -99,6 +114,7 @@ class Sessions {
   const EngineOptions options_;
   Cache cache_;
   Watchers watchers_;
+  Feed feed_;
   Directory directory_;
 
   std::atomic<uint64_t> commits_ = 0;

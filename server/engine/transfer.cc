@@ -7,6 +7,7 @@
 #include "absl/strings/ascii.h"
 #include "google/protobuf/util/json_util.h"
 #include "server/api/errors.h"
+#include "server/base/hash.h"
 #include "server/base/text.h"
 #include "server/engine/records.h"
 #include "server/engine/sessions.h"
@@ -85,13 +86,8 @@ class ExportReader {
 
   // False at the end of the file. Blank lines are passed over.
   absl::StatusOr<bool> Next(google::protobuf::Message* message) {
-    absl::string_view text;
-    while (text.empty()) {
-      if (ended_ && start_ >= buffer_.size()) return false;
-      FORGE_ASSIGN_OR_RETURN(std::string_view line, NextLine());
-      if (line_ == 1 && line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
-      text = absl::StripAsciiWhitespace({line.data(), line.size()});
-    }
+    FORGE_ASSIGN_OR_RETURN(const absl::string_view text, NextText());
+    if (text.empty()) return false;
     if (!IsUtf8({text.data(), text.size()})) return Fault("it is not valid UTF-8");
     message->Clear();
     const json::Status parsed = json::JsonStringToMessage({text.data(), text.size()}, message);
@@ -99,12 +95,34 @@ class ExportReader {
     return true;
   }
 
+  absl::Status SkipToEnd() {
+    absl::StatusOr<absl::string_view> text = NextText();
+    while (text.ok() && !text->empty()) text = NextText();
+    return text.status();
+  }
+
+  // Of what has been read, however it was cut into pieces and whatever its line ends.
+  uint64_t hash() const { return hash_; }
+
   absl::Status Fault(std::string_view problem) const {
     return Error(v1::ERROR_REASON_INVALID_FIELD,
                  fmt::format("line {} is not as an export has it: {}; nothing was imported", line_, problem), "data");
   }
 
  private:
+  // The next line that is not blank, or nothing at the end.
+  absl::StatusOr<absl::string_view> NextText() {
+    while (!ended_ || start_ < buffer_.size()) {
+      FORGE_ASSIGN_OR_RETURN(std::string_view line, NextLine());
+      if (line_ == 1 && line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
+      const absl::string_view text = absl::StripAsciiWhitespace({line.data(), line.size()});
+      if (text.empty()) continue;
+      hash_ = StableHash({text.data(), text.size()}, hash_);
+      return text;
+    }
+    return absl::string_view();
+  }
+
   absl::StatusOr<std::string_view> NextLine() {
     ++line_;
     size_t end = buffer_.find('\n', start_);
@@ -125,13 +143,14 @@ class ExportReader {
   std::string buffer_;
   size_t start_ = 0;  // Of what has not been read.
   size_t line_ = 0;
+  uint64_t hash_ = kEmptyHash;
   bool ended_ = false;
   Engine::Source<v1::ImportSessionRequest> source_;
   const Limits& limits_;
 };
 
 // Replays an export into `state`, handing on each record once it has proved sound, and saying which is the last.
-absl::Status ReplayExport(ExportReader& reader, State& state, const Limits& limits,
+absl::Status ReplayExport(ExportReader& reader, State& state, const Limits& limits, const Call& call,
                           absl::FunctionRef<absl::Status(log::Record&, bool last)> keep) {
   log::ExportHeader header;
   FORGE_RETURN_IF_ERROR(reader.Next(&header).status());
@@ -151,9 +170,8 @@ absl::Status ReplayExport(ExportReader& reader, State& state, const Limits& limi
       return reader.Fault(fmt::format("the file ends after {} of {} commits", state.revision(), header.revision()));
     record.clear_receipt();
     FORGE_RETURN_IF_ERROR(blame(CheckImported(limits, record)));
-    FORGE_RETURN_IF_ERROR(blame(replay.Apply(record)));
+    FORGE_RETURN_IF_ERROR(blame(replay.Apply(record, call)));
     FORGE_RETURN_IF_ERROR(CheckLimit(limits, &Limits::beliefs_per_session, state.size()));
-    FORGE_RETURN_IF_ERROR(CheckLimit(limits, &Limits::memory_bytes, state.estimated_bytes()));
     FORGE_RETURN_IF_ERROR(keep(record, state.revision() == header.revision()));
   }
   FORGE_ASSIGN_OR_RETURN(const bool more, reader.Next(&record));
@@ -221,20 +239,32 @@ absl::Status Engine::ImportSession(Source<v1::ImportSessionRequest> source, cons
   if (!source(&first)) first.Clear();
   FORGE_RETURN_IF_ERROR(sessions_->Admit(call, first.session()));
   ExportReader reader(std::exchange(*first.mutable_data(), {}), source, sessions_->limits());
-  const WriteCall write(first, call, response);
-  return sessions_->Create(first.session(), write, [&](const std::string& uid, storage::Log::RecordSink sink) {
+  WriteCall write(first, call, response);
+  const auto add_data_to_fingerprint = [&] { write.fingerprint ^= reader.hash(); };
+  const auto fill = [&](const std::string& uid, storage::Log::RecordSink sink) {
     FORGE_RETURN_IF_ERROR(CheckRevision(first.options(), 0));
     State state(first.session(), uid, sessions_->vocabulary());
-    return ReplayExport(reader, state, sessions_->limits(), [&](log::Record& record, bool last) {
+    Cache& cache = sessions_->cache();
+    Charge charge = cache.NewCharge();
+    return ReplayExport(reader, state, sessions_->limits(), call, [&](log::Record& record, bool last) {
       FORGE_RETURN_IF_ERROR(call.Check());
+      charge.Set(state.estimated_bytes());
+      cache.MakeRoom(0);
+      FORGE_RETURN_IF_ERROR(CheckLimit(sessions_->limits(), &Limits::memory_bytes, cache.bytes()));
       if (last) {
         response->set_revision(state.revision());
         ViewSession(state, response->mutable_session());
         response->set_total_beliefs(state.size());
+        add_data_to_fingerprint();
         AttachReceipt(write, record);
       }
       return sink(record.SerializeAsString());
     });
+  };
+  return sessions_->Create(first.session(), write, fill, [&] {
+    FORGE_RETURN_IF_ERROR(reader.SkipToEnd());
+    add_data_to_fingerprint();
+    return absl::OkStatus();
   });
 }
 

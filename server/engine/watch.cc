@@ -2,15 +2,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <limits>
 #include <map>
 #include <utility>
 
 #include "server/api/errors.h"
 #include "server/base/text.h"
-#include "server/engine/records.h"
 #include "server/engine/sessions.h"
-#include "server/state/events.h"
 #include "server/state/names.h"
 
 namespace forge::session {
@@ -18,7 +17,6 @@ namespace {
 
 // How often an idle watch looks whether its caller has gone, and whether the log has recovered from a fault.
 constexpr std::chrono::milliseconds kPatience{100};
-constexpr size_t kMessageBytes = 1 << 20;
 
 absl::Status CheckWatch(const Sessions& sessions, const v1::WatchRequest& request, const Call& call) {
   if (request.all_sessions() && !request.session().empty()) {
@@ -76,38 +74,56 @@ class Follower {
   }
 
   absl::Status Start() {
-    std::map<std::string, uint64_t> resumed;
-    for (const v1::WatchPosition& position : request_.after()) resumed[position.session_uid()] = position.revision();
+    std::map<std::string, v1::WatchPosition> resumed;
+    for (const v1::WatchPosition& position : request_.after()) resumed[position.session_uid()] = position;
     v1::WatchResponse opening;
     opening.set_started(true);
     for (const storage::SessionEntry& entry : Entries()) {
-      uint64_t seen = request_.from_revision() == 0 ? entry.last_revision : request_.from_revision() - 1;
-      if (const auto position = resumed.extract(entry.uid)) {
-        seen = position.mapped();
-        if (seen > entry.last_revision && seen >= first_revision_) {
-          return Error(v1::ERROR_REASON_WRONG_STATE,
-                       fmt::format("the session {} is at revision {}, not yet at {}, so it was restored or repaired; "
-                                   "watch it from the beginning",
-                                   Quote(entry.name), entry.last_revision, seen),
-                       "after");
-        }
-      }
-      Follow(entry, seen);
-      v1::WatchPosition* position = opening.add_positions();
-      position->set_session_uid(entry.uid);
-      position->set_revision(seen);
+      FORGE_RETURN_IF_ERROR(sessions_.Admit(call_));
+      const auto left = resumed.extract(entry.uid);
+      const uint64_t asked = request_.from_revision() == 0 ? entry.last_revision : request_.from_revision() - 1;
+      v1::WatchPosition& position = *opening.add_positions();
+      position.set_session_uid(entry.uid);
+      position.set_revision(left ? left.mapped().revision() : asked);
+      position.set_generation(GenerationAt(entry, position.revision()));
+      if (left) FORGE_RETURN_IF_ERROR(CheckSameHistory(entry, left.mapped(), position.generation()));
+      Follow(entry, position.revision());
     }
     FORGE_RETURN_IF_ERROR(Send(opening));
 
     // What is left was deleted while the caller was away. Only a watch of one session knows under what name.
-    for (const auto& [uid, revision] : resumed) {
+    for (const auto& [uid, position] : resumed) {
       v1::Session gone;
       gone.set_name(request_.session());
       gone.set_uid(uid);
-      gone.set_revision(revision);
+      gone.set_revision(position.revision());
       FORGE_RETURN_IF_ERROR(SendDeletion(gone));
     }
     return absl::OkStatus();
+  }
+
+  // Empty where there is no commit, or none that can be read.
+  std::string GenerationAt(storage::SessionEntry entry, uint64_t revision) {
+    if (revision == 0 || revision > entry.last_revision) return {};
+    entry.last_revision = revision;
+    const absl::StatusOr<Feed::Part> part = sessions_.feed().Get(entry, revision, 0, call_);
+    return part.ok() ? (*part)->generation() : "";
+  }
+
+  absl::Status CheckSameHistory(const storage::SessionEntry& entry, const v1::WatchPosition& left,
+                                std::string_view generation) const {
+    std::string sign;
+    if (left.revision() > entry.last_revision && (left.revision() >= first_revision_ || !left.generation().empty())) {
+      sign = fmt::format("is at revision {}, not yet at {}", entry.last_revision, left.revision());
+    } else if (!generation.empty() && !left.generation().empty() && generation != left.generation()) {
+      sign = fmt::format("has another commit at revision {} than the one that was seen", left.revision());
+    } else {
+      return absl::OkStatus();
+    }
+    return Error(v1::ERROR_REASON_WRONG_STATE,
+                 fmt::format("the session {} {}, so it was restored or repaired; watch it from the beginning",
+                             Quote(entry.name), sign),
+                 "after");
   }
 
   v1::Session& Follow(const storage::SessionEntry& entry, uint64_t seen) {
@@ -128,15 +144,13 @@ class Follower {
     }
     if (!entry) return absl::OkStatus();
     v1::Session& place = known != places_.end() ? known->second : Follow(*entry, first_revision_ - 1);
-    if (place.revision() >= entry->last_revision) return absl::OkStatus();
-
-    absl::Status status = ReadRecords(log_, entry->uid, place.revision() + 1, entry->last_revision,
-                                      [&](uint64_t revision, const log::Record& record) {
-                                        place.set_revision(revision);
-                                        return SendCommit(place, record);
-                                      });
-    // If it was deleted meanwhile, word of that is on its way.
-    return absl::IsNotFound(status) ? absl::OkStatus() : status;
+    while (place.revision() < entry->last_revision) {
+      absl::Status sent = SendCommit(*entry, place.revision() + 1);
+      // If it was deleted meanwhile, word of that is on its way.
+      if (!sent.ok()) return absl::IsNotFound(sent) ? absl::OkStatus() : sent;
+      place.set_revision(place.revision() + 1);
+    }
+    return absl::OkStatus();
   }
 
   bool Wanted(const v1::Event& event) const {
@@ -144,25 +158,32 @@ class Follower {
            (request_.kinds().empty() || std::ranges::count(request_.kinds(), event.kind()) > 0);
   }
 
-  absl::Status SendCommit(const v1::Session& session, const log::Record& record) {
-    FORGE_RETURN_IF_ERROR(sessions_.Admit(call_));
-    v1::WatchResponse message;
-    *message.mutable_session() = session;
-    size_t bytes = 0;
-    for (const log::Change& change : record.changes()) {
-      std::optional<v1::Event> event = EventOf(record, change, session.revision());
-      if (!event || !Wanted(*event)) continue;
-      if (bytes >= kMessageBytes) {
-        message.set_partial(true);
-        FORGE_RETURN_IF_ERROR(Send(message));
-        message.clear_events();
-        bytes = 0;
+  absl::Status SendCommit(const storage::SessionEntry& entry, uint64_t revision) {
+    const bool filtered = !request_.kinds().empty() || request_.min_severity() != 0;
+    v1::WatchResponse chosen;  // Held back until it is known whether more follows.
+    for (size_t number = 0;; ++number) {
+      FORGE_RETURN_IF_ERROR(sessions_.Admit(call_));
+      FORGE_ASSIGN_OR_RETURN(const Feed::Part part, sessions_.feed().Get(entry, revision, number, call_));
+      if (filtered) {
+        FORGE_RETURN_IF_ERROR(Choose(*part, chosen));
+      } else if (!part->events().empty()) {
+        FORGE_RETURN_IF_ERROR(Send(*part));
       }
-      bytes += event->ByteSizeLong();
-      *message.add_events() = *std::move(event);
+      if (!part->partial()) break;
     }
-    message.set_partial(false);
-    return message.events().empty() ? absl::OkStatus() : Send(message);
+    chosen.set_partial(false);
+    return chosen.events().empty() ? absl::OkStatus() : Send(chosen);
+  }
+
+  // Puts the wanted events of a part, if there are any, in the place of those chosen before, which it sends.
+  absl::Status Choose(const v1::WatchResponse& part, v1::WatchResponse& chosen) {
+    const auto wanted = [&](const v1::Event& event) { return Wanted(event); };
+    if (std::ranges::none_of(part.events(), wanted)) return absl::OkStatus();
+    if (!chosen.events().empty()) FORGE_RETURN_IF_ERROR(Send(chosen));
+    chosen = part;
+    auto& events = *chosen.mutable_events();
+    events.erase(std::remove_if(events.begin(), events.end(), std::not_fn(wanted)), events.end());
+    return absl::OkStatus();
   }
 
   absl::Status SendDeletion(const v1::Session& session) {

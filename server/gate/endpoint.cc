@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <netdb.h>
 #include <netinet/in.h>
+#include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
 
@@ -104,6 +105,11 @@ std::string Endpoint::Numeric() const {
                 NI_NUMERICHOST | NI_NUMERICSERV);
   return first.storage.ss_family == AF_INET6 ? fmt::format("[{}]:{}", host.data(), port.data())
                                              : fmt::format("{}:{}", host.data(), port.data());
+}
+
+ino_t Endpoint::SocketFile() const {
+  struct stat file{};
+  return ::stat(socket_path_.c_str(), &file) == 0 ? file.st_ino : 0;
 }
 
 absl::Status Endpoint::Claim() { return is_unix() ? ClaimSocket() : CheckPort(); }

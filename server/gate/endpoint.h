@@ -32,6 +32,9 @@ class Endpoint {
   // lasts, through PATH.lock; left to itself, gRPC would take over a live socket.
   absl::Status Claim();
 
+  // Stands for the file now at a Unix socket's path. It is 0 for TCP, and when there is no file.
+  ino_t SocketFile() const;
+
  private:
   struct SocketAddress {
     sockaddr_storage storage{};

@@ -36,26 +36,24 @@ void LogCall(const Caller& caller, std::string_view method, const absl::Status& 
 
 }  // namespace
 
-absl::Status Gate::Serve(const Method& method, Caller& caller, Handler handler) {
+absl::Status Gate::Serve(const Method& method, const std::string& session, Caller& caller, Handler handler) {
   ++calls_in_progress_;
   const absl::Cleanup leave = [this] { --calls_in_progress_; };
   const Clock::time_point start = Clock::now();
-  absl::Status status = Run(method.access, caller, handler);
+  absl::Status status = Run(method.access, session, caller, handler);
   const Clock::duration time = Clock::now() - start;
   if (metrics_ != nullptr) metrics_->RecordCall(method.name, status.code(), time);
   LogCall(caller, method.name, status, time);
   return status;
 }
 
-absl::Status Gate::Run(Access access, Caller& caller, Handler handler) {
+absl::Status Gate::Run(Access access, const std::string& session, Caller& caller, Handler handler) {
   FORGE_ASSIGN_OR_RETURN(Grant grant, Authorize(CurrentTokens().get(), caller.authorization(), access));
   const bool counted = access != Access::kWatch;
-  if (counted && !TakePlace()) {
-    return Error(v1::ERROR_REASON_LIMIT_EXCEEDED,
-                 fmt::format("the daemon is at its limit of {} calls in progress (concurrent-calls); try again shortly",
-                             most_calls_));
-  }
-  const absl::Cleanup free_place = [&] { places_taken_ -= counted ? 1 : 0; };
+  if (counted) FORGE_RETURN_IF_ERROR(places_.Take(session));
+  const absl::Cleanup free_place = [&] {
+    if (counted) places_.GiveBack(session);
+  };
   try {
     return handler({.author = std::move(grant.author),
                     .session_prefix = std::move(grant.session_prefix),
@@ -64,13 +62,6 @@ absl::Status Gate::Run(Access access, Caller& caller, Handler handler) {
   } catch (const std::exception& error) {
     return Error(v1::ERROR_REASON_INTERNAL, fmt::format("a fault in Forge; please report it: {}", error.what()));
   }
-}
-
-bool Gate::TakePlace() {
-  for (size_t taken = places_taken_; taken < most_calls_;) {
-    if (places_taken_.compare_exchange_weak(taken, taken + 1)) return true;
-  }
-  return false;
 }
 
 absl::Status Gate::Reauthorize(const Caller& caller, const Call& call) const {

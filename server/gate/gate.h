@@ -12,6 +12,7 @@
 #include "server/api/call.h"
 #include "server/api/methods.h"
 #include "server/base/mutex.h"
+#include "server/gate/places.h"
 #include "server/gate/tokens.h"
 
 namespace forge::gate {
@@ -40,10 +41,11 @@ class Gate {
 
   // Without tokens, everyone may do everything. `metrics` may be null.
   Gate(std::shared_ptr<const Tokens> tokens, size_t most_calls, Metrics* metrics)
-      : tokens_(std::move(tokens)), most_calls_(most_calls), metrics_(metrics) {}
+      : tokens_(std::move(tokens)), places_(most_calls), metrics_(metrics) {}
 
-  // Runs the handler if the caller may. An exception becomes a failure.
-  absl::Status Serve(const Method& method, Caller& caller, Handler handler);
+  // Runs the handler if the caller may. An exception becomes a failure. `session` is the one that the request
+  // names, if any.
+  absl::Status Serve(const Method& method, const std::string& session, Caller& caller, Handler handler);
 
   // OK while a running call's token still reads what it did. A stream asks before each message, so that revoking
   // its token ends it.
@@ -54,16 +56,14 @@ class Gate {
   int calls_in_progress() const { return calls_in_progress_; }
 
  private:
-  absl::Status Run(Access access, Caller& caller, Handler handler);
-  bool TakePlace();
+  absl::Status Run(Access access, const std::string& session, Caller& caller, Handler handler);
   std::shared_ptr<const Tokens> CurrentTokens() const;
 
   mutable Mutex mutex_;
   std::shared_ptr<const Tokens> tokens_ ABSL_GUARDED_BY(mutex_);
-  const size_t most_calls_;
+  Places places_;
   Metrics* const metrics_;
   std::atomic<int> calls_in_progress_ = 0;  // With watches, and calls that are being refused.
-  std::atomic<size_t> places_taken_ = 0;
 };
 
 }  // namespace forge::gate

@@ -103,7 +103,8 @@ absl::Status Server::StartApi(const gate::Options& options, const gate::Listener
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS,
                              static_cast<int>(kShortestClientPingInterval.count()));
-  const int threads = static_cast<int>(options.concurrent_calls + options.limits.watchers) + kSpareThreads;
+  const int threads =
+      static_cast<int>(options.concurrent_calls + options.limits.watchers) + kMostHealthWatches + kSpareThreads;
   FORGE_ASSIGN_OR_RETURN(api_, Launch(builder, threads));
 
   for (const gate::Endpoint& endpoint : listeners.api) {
@@ -120,14 +121,18 @@ absl::Status Server::StartHealth(const gate::Endpoint& endpoint) {
   grpc::ServerBuilder builder;
   builder.RegisterService(services_.emplace_back(MakeHealthService(engine_)).get());
   builder.AddListeningPort(endpoint.address(), grpc::InsecureServerCredentials());
-  FORGE_ASSIGN_OR_RETURN(health_, Launch(builder, kHealthThreads));
+  FORGE_ASSIGN_OR_RETURN(health_, Launch(builder, kMostHealthWatches + kHealthThreads));
   return absl::OkStatus();
 }
 
-Server::~Server() {
+void Server::FinishCalls() {
   engine_.Shutdown();
   const auto give_up = std::chrono::steady_clock::now() + kTimeToFinishCalls;
   while (gate_.calls_in_progress() > 0 && std::chrono::steady_clock::now() < give_up) std::this_thread::sleep_for(2ms);
+}
+
+Server::~Server() {
+  FinishCalls();
   for (grpc::Server* server : {api_.get(), health_.get()}) {
     if (server != nullptr) server->Shutdown(std::chrono::system_clock::now() + kTimeToFlushReplies);
   }

@@ -18,10 +18,13 @@ class Server {
  public:
   Server(session::Engine& engine, gate::Gate& gate);
 
-  // Stops: ends the watches, refuses new calls, gives the others a few seconds, and removes the sockets.
+  // Stops: finishes the calls, cancels those that remain, and removes the sockets.
   ~Server();
 
   absl::Status Start(const gate::Options& options, const gate::Listeners& listeners);
+
+  // Ends the watches, refuses new calls, and gives the others a few seconds.
+  void FinishCalls();
 
  private:
   absl::Status StartApi(const gate::Options& options, const gate::Listeners& listeners);

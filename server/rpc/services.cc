@@ -7,7 +7,6 @@
 #include "forge/v1/belief_service.grpc.pb.h"
 #include "forge/v1/contradiction_service.grpc.pb.h"
 #include "forge/v1/session_service.grpc.pb.h"
-#include "grpc/health/v1/health.grpc.pb.h"
 #include "server/api/errors.h"
 #include "server/engine/engine.h"
 #include "server/gate/gate.h"
@@ -58,21 +57,27 @@ grpc::Status ToGrpc(const absl::Status& status, ServerContext& context) {
   return {static_cast<grpc::StatusCode>(status.code()), std::string(status.message())};
 }
 
+template <typename Request>
+std::string SessionOf(const Request& request) {
+  if constexpr (requires { request.session(); }) return request.session();
+  return {};
+}
+
 template <typename Api>
 class Handlers : public Api::Service {
  public:
   Handlers(Engine& engine, Gate& gate) : engine_(engine), gate_(gate) {}
 
  protected:
-  grpc::Status Serve(const Method& method, ServerContext& context, Gate::Handler handler) {
+  grpc::Status Serve(const Method& method, const std::string& session, ServerContext& context, Gate::Handler handler) {
     GrpcCaller caller(context);
-    return ToGrpc(gate_.Serve(method, caller, handler), context);
+    return ToGrpc(gate_.Serve(method, session, caller, handler), context);
   }
 
   template <typename Response, typename Produce>
-  grpc::Status Stream(const Method& method, ServerContext& context, grpc::ServerWriter<Response>& writer,
-                      Produce produce) {
-    return Serve(method, context, [&](const Call& call) {
+  grpc::Status Stream(const Method& method, const std::string& session, ServerContext& context,
+                      grpc::ServerWriter<Response>& writer, Produce produce) {
+    return Serve(method, session, context, [&](const Call& call) {
       absl::Status still_allowed;
       const absl::Status ended = produce(call, [&](const Response& message) {
         still_allowed = gate_.Reauthorize(GrpcCaller(context), call);
@@ -88,22 +93,23 @@ class Handlers : public Api::Service {
 
 #define FORGE_UNARY(Name)                                                                                              \
   grpc::Status Name(ServerContext* context, const v1::Name##Request* request, v1::Name##Response* response) override { \
-    return Serve(methods::k##Name, *context,                                                                           \
+    return Serve(methods::k##Name, SessionOf(*request), *context,                                                      \
                  [&](const Call& call) { return engine_.Name(*request, call, response); });                            \
   }
 
 #define FORGE_SENDS(Name)                                                                                  \
   grpc::Status Name(ServerContext* context, const v1::Name##Request* request,                              \
                     grpc::ServerWriter<v1::Name##Response>* writer) override {                             \
-    return Stream(methods::k##Name, *context, *writer,                                                     \
+    return Stream(methods::k##Name, SessionOf(*request), *context, *writer,                                \
                   [&](const Call& call, const auto& sink) { return engine_.Name(*request, call, sink); }); \
   }
 
-#define FORGE_RECEIVES(Name)                                                                                          \
-  grpc::Status Name(ServerContext* context, grpc::ServerReader<v1::Name##Request>* reader,                            \
-                    v1::Name##Response* response) override {                                                          \
-    const auto source = [&](v1::Name##Request* piece) { return reader->Read(piece); };                                \
-    return Serve(methods::k##Name, *context, [&](const Call& call) { return engine_.Name(source, call, response); }); \
+#define FORGE_RECEIVES(Name)                                                               \
+  grpc::Status Name(ServerContext* context, grpc::ServerReader<v1::Name##Request>* reader, \
+                    v1::Name##Response* response) override {                               \
+    const auto source = [&](v1::Name##Request* piece) { return reader->Read(piece); };     \
+    return Serve(methods::k##Name, {}, *context,                                           \
+                 [&](const Call& call) { return engine_.Name(source, call, response); });  \
   }
 
 #define FORGE_HANDLE(Name, access, shape) FORGE_##shape(Name)
@@ -126,26 +132,6 @@ class SessionHandlers final : public Handlers<v1::SessionService> {
   FORGE_SESSION_METHODS(FORGE_HANDLE)
 };
 
-class HealthHandlers final : public grpc::health::v1::Health::Service {
- public:
-  explicit HealthHandlers(const Engine& engine) : engine_(engine) {}
-
-  grpc::Status Check(ServerContext*, const grpc::health::v1::HealthCheckRequest* request,
-                     grpc::health::v1::HealthCheckResponse* response) override {
-    const std::string& name = request->service();
-    const bool is_api = name.empty() || name == v1::BeliefService::service_full_name() ||
-                        name == v1::ContradictionService::service_full_name() ||
-                        name == v1::SessionService::service_full_name();
-    if (!is_api && name != "liveness") return {grpc::StatusCode::NOT_FOUND, "no such service"};
-    response->set_status(!is_api || engine_.Health().ok() ? grpc::health::v1::HealthCheckResponse::SERVING
-                                                          : grpc::health::v1::HealthCheckResponse::NOT_SERVING);
-    return grpc::Status::OK;
-  }
-
- private:
-  const Engine& engine_;
-};
-
 }  // namespace
 
 Services MakeApiServices(Engine& engine, Gate& gate) {
@@ -154,10 +140,6 @@ Services MakeApiServices(Engine& engine, Gate& gate) {
   services.push_back(std::make_unique<ContradictionHandlers>(engine, gate));
   services.push_back(std::make_unique<SessionHandlers>(engine, gate));
   return services;
-}
-
-std::unique_ptr<grpc::Service> MakeHealthService(const Engine& engine) {
-  return std::make_unique<HealthHandlers>(engine);
 }
 
 }  // namespace forge::rpc

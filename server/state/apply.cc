@@ -171,7 +171,7 @@ class State::Applier {
       Details(undone).reverted_by.push_back(added);
     }
     state_.halts_.MayRestOnMore(added);
-    state_.estimated_bytes_ += kBytesPerEntry + addition.belief().ByteSizeLong();
+    state_.estimated_bytes_ += kBytesPerBelief + addition.belief().ByteSizeLong();
     return absl::OkStatus();
   }
 

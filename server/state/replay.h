@@ -2,6 +2,7 @@
 #pragma once
 
 #include "absl/status/status.h"
+#include "server/api/call.h"
 #include "server/state/record.pb.h"
 
 namespace forge::session {
@@ -13,7 +14,7 @@ class Replay {
  public:
   explicit Replay(State& state);
 
-  absl::Status Apply(const log::Record& record);
+  absl::Status Apply(const log::Record& record, const Call& call);
   absl::Status Finish();
 
  private:

@@ -1,6 +1,7 @@
 // One session in memory: what its log says, arranged for use.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -47,6 +48,8 @@ class State final : public detect::BeliefFacts {
   static constexpr size_t kRecentEvents = 10;
   // What a belief or a contradiction is reckoned to take in memory, beside its text.
   static constexpr size_t kBytesPerEntry = 1024;
+  // The part of that which does not depend on what a belief says. The detector reckons the rest.
+  static constexpr size_t kBytesPerBelief = 400;
 
   State(std::string name, std::string uid, const claims::Vocabulary& vocabulary);
   State(const State&) = delete;
@@ -76,7 +79,11 @@ class State final : public detect::BeliefFacts {
   size_t size() const { return beliefs_.size(); }
   size_t retracted_count() const { return retracted_count_; }
   size_t author_count() const { return belief_authors_; }  // Of beliefs.
-  size_t estimated_bytes() const { return estimated_bytes_; }
+  size_t estimated_bytes() const {
+    return estimated_bytes_ + detector_.estimated_bytes() + search_index_.estimated_bytes();
+  }
+  // About how long it takes to build this state from the log.
+  std::chrono::microseconds estimated_load_time() const { return std::chrono::microseconds(estimated_bytes() / 128); }
 
   // These fail with an error for the caller, which blames `field`.
   absl::StatusOr<Node> RequireBelief(std::string_view id, std::string_view field = "belief_id") const;

@@ -320,6 +320,7 @@ absl::Status CarryOut(Commit& commit, const Plan& plan, std::span<Draft> drafts,
       review.Settle();
     }
     for (; examined <= item; ++examined) {
+      if (examined > 0 && commit.Abandoned()) return commit.abandonment();
       if (const std::vector<Bearing>& bearings = plan.placements[examined].bearings; !bearings.empty()) {
         FORGE_RETURN_IF_ERROR(commit.call().Check());
         for (const auto& [target, evidence] : bearings) review.AddEvidence(target, evidence);

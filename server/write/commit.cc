@@ -29,10 +29,17 @@ Commit::Commit(State& state, const Limits& limits, const Call& call, std::string
     : state_(state),
       limits_(limits),
       call_(call),
+      worth_abandoning_(std::chrono::steady_clock::now() + state.estimated_load_time()),
       first_new_belief_(state.size()),
       first_new_contradiction_(state.contradictions().size()) {
   record_.set_author(author.data(), author.size());
   record_.set_time_micros(time_micros);
+}
+
+bool Commit::Abandoned() {
+  call_.GiveWay();
+  if (abandonment_.ok() && std::chrono::steady_clock::now() > worth_abandoning_) abandonment_ = call_.Check();
+  return !abandonment_.ok();
 }
 
 void Commit::Apply(log::Change change) {

@@ -1,6 +1,7 @@
 // A write in the making: the record that it will append, and the state with that record's changes applied.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -40,6 +41,11 @@ class Commit {
   // Brings confidences up to date with the changes so far, and returns the moves.
   std::vector<graph::Change> Propagate();
 
+  // Whether to leave the rest of the work undone, because the caller has gone. The write then fails with
+  // abandonment(). Since the session must be loaded again, this is never so before the write has taken that long.
+  bool Abandoned();
+  const absl::Status& abandonment() const { return abandonment_; }
+
   // A sentence for the outcome.
   void Advise(std::string sentence) { advice_.push_back(std::move(sentence)); }
 
@@ -54,6 +60,8 @@ class Commit {
   State& state_;
   const Limits& limits_;
   const Call& call_;
+  const std::chrono::steady_clock::time_point worth_abandoning_;
+  absl::Status abandonment_;
   const Node first_new_belief_;
   const ContradictionNumber first_new_contradiction_;
   log::Record record_;

@@ -15,7 +15,6 @@ namespace forge::session {
 namespace {
 
 constexpr size_t kContradictionsPerBelief = 3;
-constexpr size_t kExaminationsPerCallCheck = 256;
 constexpr size_t kMostSuspecting = 4096;
 constexpr size_t kMostFarQueued = 1 << 20;
 constexpr std::string_view kUnfounded = "its beliefs no longer conflict";
@@ -218,6 +217,7 @@ void Review::FollowChanges() {
   absl::btree_set<ContradictionNumber> cases;
   const auto gather = [&](std::span<const ContradictionNumber> more) { cases.insert(more.begin(), more.end()); };
   for (const Node belief : amended_) {
+    if (commit_.Abandoned()) break;
     QueueDownstream(belief);
     QueueFarDownstream(belief);
     gather(contradictions.Involving(belief));
@@ -226,7 +226,9 @@ void Review::FollowChanges() {
   }
   amended_.clear();
   for (const Node belief : queue_) gather(contradictions.OwnedBy(belief));
-  for (const ContradictionNumber number : cases) Reconsider(number);
+  for (const ContradictionNumber number : cases) {
+    if (!commit_.Abandoned()) Reconsider(number);
+  }
   for (const auto& [number, suspect] : std::exchange(blamed_, {})) ResolveByFall(number, suspect);
 }
 
@@ -236,13 +238,14 @@ absl::Status Review::SettleAll() {
   const Node end = std::exchange(examined_, 0);
   for (ContradictionNumber number = 0; number < state_.contradictions().size(); ++number) Reconsider(number);
   while (examined_ < end) {
-    if (examined_ % kExaminationsPerCallCheck == 0) FORGE_RETURN_IF_ERROR(commit_.call().Check());
+    FORGE_RETURN_IF_ERROR(commit_.call().Check());
     ExamineNext(nullptr);
   }
   return absl::OkStatus();
 }
 
 void Review::ExamineNext(v1::Analysis* analysis) {
+  budget_.effort = detect::kMostEffort;  // So a belief gets the same examination in a batch as alone.
   Examine(examined_++, analysis);
   Drain();
 }
@@ -402,6 +405,7 @@ void Review::Resolve(ContradictionNumber number, std::string reason, bool dorman
 void Review::Drain() {
   while (stale_ || !queue_.empty()) {
     if (stale_) FollowChanges();
+    if (!queue_.empty() && commit_.Abandoned()) queue_.clear();
     if (queue_.empty()) continue;
     const Node belief = *queue_.begin();
     queue_.erase(queue_.begin());
@@ -415,7 +419,12 @@ void Review::Examine(Node belief, v1::Analysis* analysis) {
   const detect::Detail detail = analysis != nullptr ? detect::Detail::kForReply : detect::Detail::kFindingsOnly;
   detect::Examination examination = state_.detector().Examine(belief, detail, TopUpBudget());
   const uint32_t unopened = ApplyCap(state_, belief, examination);
-  if (analysis != nullptr) ViewAnalysis(state_, belief, examination, unopened, analysis);
+  if (analysis != nullptr) {
+    ViewAnalysis(state_, belief, examination, unopened, analysis);
+  } else if (examination.undecided && !std::exchange(undecided_, true)) {
+    commit_.Advise(fmt::format("It is undecided whether {} fits every other claim: a search reached its limit.",
+                               state_.id(belief)));
+  }
   if (!standing) return;
 
   RecordMarks(belief, examination);
@@ -470,7 +479,7 @@ void Review::ResolveMended(Node observation, const detect::Examination& examinat
 
 // The commit's allowance grows with each belief or contradiction that it looks at.
 detect::Budget& Review::TopUpBudget() {
-  budget_.checks += detect::Budget::For(1).checks - detect::Budget::For(0).checks;
+  budget_.AddBelief();
   return budget_;
 }
 

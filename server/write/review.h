@@ -90,6 +90,7 @@ class Review {
   std::optional<Node> restored_;
   absl::btree_set<Node> queue_;  // To be examined again.
   size_t far_queued_ = 0;
+  bool undecided_ = false;  // The outcome has been told of a search that was cut short.
 };
 
 }  // namespace forge::session

@@ -26,7 +26,7 @@ absl::Status SwitchPatterns(const google::protobuf::RepeatedField<int>& patterns
                             detect::Settings& settings) {
   for (const int pattern : patterns) {
     if (pattern == v1::PATTERN_UNSPECIFIED || !v1::Pattern_IsValid(pattern)) {
-      return InvalidField(field, "holds something that is not one of the six patterns");
+      return InvalidField(field, "holds something that is not one of the patterns");
     }
     settings.disabled[pattern] = off;
   }

@@ -44,7 +44,9 @@ Methods FindApiMethods() {
 }
 
 const pb::MethodDescriptor& FindMethod(const std::string& name) {
-  if (name == "Check") return *grpc::health::v1::HealthCheckRequest::descriptor()->file()->service(0)->method(0);
+  const pb::ServiceDescriptor* health = grpc::health::v1::HealthCheckRequest::descriptor()->file()->service(0);
+  if (name == "Check") return *health->FindMethodByName("Check");
+  if (name == "WatchHealth") return *health->FindMethodByName("Watch");
   static const Methods methods = FindApiMethods();
   for (const pb::MethodDescriptor* method : methods) {
     if (method->name() == name) return *method;

@@ -1,5 +1,7 @@
 // The daemon as an operator meets it: starting, stopping, flags, errors, logs and metrics.
 
+#include <sys/resource.h>
+
 #include <future>
 #include <sstream>
 
@@ -105,6 +107,9 @@ TEST(StartTest, AVocabularyFileTeachesTheReader) {
   };
   EXPECT_EQ(conflicts(Daemon()), 0);
   EXPECT_EQ(conflicts(Daemon({.flags = {"--vocabulary", words}})), 1);
+  const std::string pasted =
+      files.Write("pasted", "\u00a0[synonyms]\u200b\n\u00a0\nflange\u202f:\u00a0grommet\u3000\n");
+  EXPECT_EQ(conflicts(Daemon({.flags = {"--vocabulary", pasted}})), 1);
 }
 
 // Fills the session "s" with more than a connection's window holds, so that a stream of it blocks until it is read.
@@ -133,6 +138,16 @@ TEST(StopTest, SigtermEndsWatchesRemovesTheSocketAndKeepsEverything) {
   EXPECT_THAT(watch->Finish(), FailsWith("UNAVAILABLE", "SHUTTING_DOWN"));
   EXPECT_EQ(exit_code.get(), 0);
   EXPECT_FALSE(fs::exists(daemon.scratch_dir() / "socket"));
+  daemon.Start();
+  EXPECT_THAT(Connection(daemon.address()).Statements("s"), ElementsAre("Wrote it down"));
+}
+
+TEST(StopTest, ADaemonWhoseSocketIsRemovedLeavesAndFreesItsFolder) {
+  Daemon daemon;
+  ASSERT_THAT(Connection(daemon.address()).Add("s", "Wrote it down"), Succeeds());
+  fs::remove(daemon.scratch_dir() / "socket");
+  ASSERT_TRUE(Logs(daemon, "the socket has been removed"));
+  EXPECT_EQ(daemon.Stop(), 0);
   daemon.Start();
   EXPECT_THAT(Connection(daemon.address()).Statements("s"), ElementsAre("Wrote it down"));
 }
@@ -197,6 +212,33 @@ TEST(CallTest, PastTheLimitOnConcurrentCallsOnlyWatchesAndHealthChecksGoOn) {
   unfinished.reset();
   ASSERT_TRUE(Eventually([&] { return client.Add("other", "Came later").ok(); }));
   EXPECT_THAT(client.Statements("other"), ElementsAre("Came later"));
+}
+
+TEST(CallTest, OneSessionCannotTakeAllThePlaces) {
+  const Daemon daemon({.flags = {"--max-concurrent-calls", "4"}});
+  const Connection client(daemon.address());
+  FillPastTheWindow(client);
+  std::vector<std::unique_ptr<Stream>> unfinished;
+  while (unfinished.size() < 3) {
+    ASSERT_TRUE(unfinished.emplace_back(client.Open("ExportSession", {{"session", "s"}}))->Read());
+  }
+  const Reply refused = client.Add("s", "Came too soon");
+  EXPECT_THAT(refused, FailsWith("RESOURCE_EXHAUSTED", "LIMIT_EXCEEDED"));
+  EXPECT_THAT(refused.message, HasSubstr("its share"));
+  EXPECT_THAT(client.Add("other", "Found a place"), Succeeds());
+}
+
+TEST(MonitoringTest, AHealthWatchTellsOfEachChange) {
+  Daemon daemon;
+  const Connection client(daemon.address());
+  const auto watch = client.Open("WatchHealth", Json::object());
+  EXPECT_EQ(watch->Read().value()["status"], "SERVING");
+  EXPECT_EQ(client.Open("WatchHealth", {{"service", "tea"}})->Read().value()["status"], "SERVICE_UNKNOWN");
+  rlimit full{0, RLIM_INFINITY};
+  ASSERT_EQ(prlimit(daemon.pid(), RLIMIT_FSIZE, &full, nullptr), 0);
+  EXPECT_FALSE(client.Add("s", "Found no room").ok());
+  EXPECT_EQ(watch->Read().value()["status"], "NOT_SERVING");
+  EXPECT_EQ(daemon.Stop(), 0);
 }
 
 TEST(MonitoringTest, HealthKnowsTheServices) {

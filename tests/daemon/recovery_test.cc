@@ -1,7 +1,14 @@
 // The data folder through the real binary: faults, damage, repair, backups and old formats.
 
+#include <sched.h>
+#include <sys/mount.h>
 #include <sys/resource.h>
 
+#include <fstream>
+#include <random>
+#include <thread>
+
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/escaping.h"
 #include "tests/daemon/checks.h"
 #include "tests/faults/damage.h"
@@ -96,6 +103,82 @@ TEST_F(RecoveryTest, ABackupRestoresWhatWasAcknowledgedBeforeIt) {
   EXPECT_THAT(Refusal(restore), HasSubstr("already holds data"));
   restored.Start();
   EXPECT_EQ(Connection(restored.address()).Call("ListBeliefs", {{"session", "s"}}), before);
+}
+
+TEST_F(RecoveryTest, AKillDuringABackupDoesNotBlockItsRetry) {
+  AddSteps(3);
+  const fs::path backups = daemon_.data_dir() / "backups";
+  bool interrupted = false;
+  for (int attempt = 0; attempt < 50 && !interrupted; ++attempt) {
+    fs::remove_all(backups);
+    fs::create_directory(backups);
+    const Connection client = Client();
+    const auto backup = client.Open("CreateBackup", {{"name", "monday"}});
+    while (fs::is_empty(backups)) std::this_thread::yield();
+    daemon_.Restart();
+    interrupted = !fs::exists(backups / "monday/FORMAT");
+  }
+  ASSERT_TRUE(interrupted);
+  EXPECT_THAT(Client().Try("CreateBackup", {{"name", "monday"}}), Succeeds());
+  EXPECT_EQ(std::distance(fs::directory_iterator(backups), {}), 1);
+}
+
+TEST_F(RecoveryTest, ARepairThatKeepsNoSessionFails) {
+  AddSteps(1);
+  daemon_.Kill();
+  FlipBits(NewestFile(daemon_.data_dir(), ".log"), 0);
+  EXPECT_THAT(Refusal({kServerBinary, "repair", "--data-dir", daemon_.data_dir()}), HasSubstr("no session"));
+}
+
+TEST(FullDiskTest, TheDaemonStartsAndReadsAndADeletionMakesRoom) {
+  Daemon daemon({.start = false});
+  fs::create_directory(daemon.data_dir());
+  if (unshare(CLONE_NEWNS) != 0 || mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) != 0 ||
+      mount("tmpfs", daemon.data_dir().c_str(), "tmpfs", 0, "size=16m,mode=700") != 0) {
+    GTEST_SKIP() << "it takes the right to mount a small file system";
+  }
+  const absl::Cleanup unmount = [&] { umount2(daemon.data_dir().c_str(), MNT_DETACH); };
+  daemon.Start();
+  ASSERT_THAT(Connection(daemon.address()).Add("small", "Wrote it down"), Succeeds());
+  std::mt19937 random(1);
+  std::string noise(16'000, ' ');
+  for (const Connection client(daemon.address()); client.Health() == "SERVING";) {
+    std::ranges::generate(noise, [&] { return static_cast<char>('a' + random() % 26); });
+    client.Add("large", noise);
+  }
+  daemon.Kill();
+  std::ofstream(daemon.data_dir() / "other") << std::string(16 << 20, 'x');
+
+  daemon.Start();
+  const Connection client(daemon.address());
+  EXPECT_THAT(client.Statements("small"), ElementsAre("Wrote it down"));
+  EXPECT_EQ(client.Add("small", "Came too soon").code, "UNAVAILABLE");
+  ASSERT_THAT(client.Try("DeleteSession", {{"session", "large"}}), Succeeds());
+  ASSERT_TRUE(Eventually([&] { return client.Health() == "SERVING"; })) << daemon.log();
+  for (int step = 0; step < 200; ++step) ASSERT_THAT(client.Add("next", noise), Succeeds()) << step;
+  daemon.Restart();
+  EXPECT_THAT(Connection(daemon.address()).Statements("small"), ElementsAre("Wrote it down"));
+  EXPECT_EQ(Connection(daemon.address()).Try("ListBeliefs", {{"session", "large"}}).code, "NOT_FOUND");
+}
+
+TEST_F(RecoveryTest, AWatchCannotResumeInAHistoryThatWasWrittenAnew) {
+  AddSteps(2);
+  const auto position = [&] { return Client().Open("Watch", {{"session", "s"}})->Read().value()["positions"]; };
+  const Json before_backup = position();
+  const std::string backup = Client().Call("CreateBackup", {{"name", "monday"}})["path"];
+  ASSERT_THAT(Client().Add("s", "Was lost"), Succeeds());
+  const Json after_backup = position();
+
+  Daemon restored({.start = false});
+  ASSERT_EQ(RunProcess({kServerBinary, "restore", backup, "--data-dir", restored.data_dir()}).exit_code, 0);
+  restored.Start();
+  const Connection client(restored.address());
+  for (const char* statement : {"Was written anew", "Went on"}) ASSERT_THAT(client.Add("s", statement), Succeeds());
+  EXPECT_THAT(client.Try("Watch", {{"session", "s"}, {"after", after_backup}}),
+              FailsWith("FAILED_PRECONDITION", "WRONG_STATE"));
+  const auto watch = client.Open("Watch", {{"session", "s"}, {"after", before_backup}});
+  ASSERT_TRUE(watch->Read());
+  EXPECT_EQ(watch->Read().value()["events"][0]["statement"], "Was written anew");
 }
 
 TEST_F(RecoveryTest, ANewerFormatIsRefusedByName) {

@@ -257,14 +257,21 @@ TEST_F(LogTest, AWatchShowsAFailedCommitThatProvesToBeOnDisk) {
 
 TEST_F(LogTest, ALargeCommitIsWatchedInParts) {
   std::string batch;
-  for (int item = 0; item < 80; ++item) batch += "beliefs " + Said("ACTION", std::string(16'000, 'x'));
+  // More than the feed keeps, so the second reader has it read again.
+  for (int item = 0; item < 1500; ++item) batch += "beliefs " + Said("ACTION", std::string(12'000, 'x'));
   Do(&Engine::AddBeliefs, batch);
   OpenWatch watch(*engine_, "from_revision: 1");
-  const v1::WatchResponse first = watch.Next();
-  const v1::WatchResponse rest = watch.Next();
-  EXPECT_TRUE(first.partial());
-  EXPECT_FALSE(rest.partial());
-  EXPECT_EQ(first.events_size() + rest.events_size(), 80);
+  OpenWatch filtered(*engine_, "from_revision: 1 kinds: EVENT_KIND_BELIEF_ADDED");
+  for (OpenWatch* reader : {&watch, &filtered}) {
+    int events = 0;
+    for (bool more = true; more;) {
+      const v1::WatchResponse part = reader->Next();
+      EXPECT_LT(part.ByteSizeLong(), 64U << 10);
+      for (const v1::Event& event : part.events()) EXPECT_EQ(event.belief_ids(0), "b" + std::to_string(++events));
+      more = part.partial();
+    }
+    EXPECT_EQ(events, 1500);
+  }
 }
 
 TEST_F(LogTest, WatchersAreLimited) {
@@ -326,6 +333,35 @@ TEST_F(LogTest, AnExportRestoresEverythingHoweverItWasSaved) {
   const std::string saved = "\xEF\xBB\xBF" + absl::StrReplaceAll(file.substr(0, file.size() - 1), {{"\n", "\r\n\r\n"}});
   ASSERT_TRUE(Import(saved, "session: 'saved'").ok());
   EXPECT_EQ(Snapshot("saved"), Snapshot("s"));
+}
+
+TEST_F(LogTest, AnotherFileUnderTheSameRequestIdIsNoRetry) {
+  Investigate();
+  const std::string file = Export();
+  const std::string retried = "session: 'copy' options { request_id: 'i1' }";
+  ASSERT_TRUE(Import(file, retried).ok());
+  EXPECT_THAT(Import(absl::StrReplaceAll(file, {{"misread", "mistook"}}), retried),
+              Fails(v1::ERROR_REASON_REQUEST_ID_REUSED, "i1"));
+  EXPECT_TRUE(Import(absl::StrReplaceAll(file, {{"\n", "\r\n"}}), retried).ok());
+}
+
+TEST_F(LogTest, AnImportCountsTowardsTheLimitOnMemory) {
+  for (int note = 0; note < 60; ++note) NoteIn("s", "step");
+  const std::string file = Export();
+  Reload();
+  size_t most = 0;
+  size_t sent = 0;
+  const auto source = [&](v1::ImportSessionRequest* piece) {
+    if (sent == file.size()) return false;
+    most = std::max(most, engine_->stats().memory_bytes);
+    piece->set_session("copy");
+    piece->set_data(file.substr(sent++, 1));
+    return true;
+  };
+  v1::ImportSessionResponse response;
+  ASSERT_TRUE(engine_->ImportSession(source, {}, &response).ok());
+  EXPECT_GT(most, 30'000U);
+  EXPECT_EQ(engine_->stats().memory_bytes, 0);
 }
 
 TEST_F(LogTest, ABadExportIsRefusedByLineAndLeavesNothing) {
@@ -441,7 +477,7 @@ TEST_F(LogTest, FullMemoryEvictsOthersFirstAndThenRefusesOnlyAdditions) {
   Reload();
   NoteIn("old", "one");
   absl::Status status;
-  for (int note = 0; note < 100 && status.ok(); ++note) status = Try(&Engine::AddBelief, Note("step")).status();
+  for (int note = 0; note < 200 && status.ok(); ++note) status = Try(&Engine::AddBelief, Note("step")).status();
   EXPECT_THAT(status, Fails(v1::ERROR_REASON_LIMIT_EXCEEDED, "memory-bytes"));
   EXPECT_EQ(engine_->stats().session_evictions, 1);
   EXPECT_LE(engine_->stats().memory_bytes, options_.limits.memory_bytes);
