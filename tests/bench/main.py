@@ -9,6 +9,7 @@ from pathlib import Path
 import mcp_rows
 import read_rows
 import shape_rows
+import strain_rows
 import write_rows
 from rig import BenchError, Rig
 from table import Line, markdown
@@ -23,7 +24,12 @@ ROWS = {
     "impact-peers": read_rows.impact_peers,
     "impact-huge": read_rows.impact_huge,
     "search": read_rows.search,
-    "isolation": write_rows.isolation,
+    "isolation": strain_rows.isolation,
+    "statements": strain_rows.statements,
+    "claims": strain_rows.claims,
+    "watchers": strain_rows.watchers,
+    "estimate": strain_rows.estimate,
+    "stop": strain_rows.stop,
     "import": write_rows.import_file,
     "rescan": write_rows.rescan,
     "restart": read_rows.restart,

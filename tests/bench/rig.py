@@ -60,9 +60,9 @@ def core_seconds(*arguments: str | Path) -> dict[str, float]:
     return {entry["name"].split("/")[0]: entry["real_time"] / 1e9 for entry in report["benchmarks"]}
 
 
-def batched(items: Iterable[Any]) -> Iterator[list[Any]]:
+def batched(items: Iterable[Any], size: int = BATCH) -> Iterator[list[Any]]:
     rest = iter(items)
-    while batch := list(itertools.islice(rest, BATCH)):
+    while batch := list(itertools.islice(rest, size)):
         yield batch
 
 
@@ -118,11 +118,13 @@ def p99(latencies: list[float]) -> float:
 class Load:
     """A load generator that has parsed its calls and connected, and waits for start()."""
 
-    def __init__(self, address: str, calls: Iterable[Call], clients: int = 1) -> None:
+    def __init__(
+        self, address: str, calls: Iterable[Call], clients: int = 1, deadline_ms: int = 0, pause_ms: int = 0
+    ) -> None:
         with tempfile.NamedTemporaryFile("w") as file:
             file.writelines(f"{method} {json.dumps(request)}\n" for method, request in calls)
             file.flush()
-            command = [program("forge-bench-load"), address, str(clients), file.name]
+            command = [program("forge-bench-load"), address, str(clients), file.name, str(deadline_ms), str(pause_ms)]
             pipe = subprocess.PIPE
             self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, text=True)
             assert self._process.stdout
@@ -132,6 +134,10 @@ class Load:
     def start(self) -> None:
         assert self._process.stdin
         print(file=self._process.stdin, flush=True)
+
+    def abandon(self) -> None:
+        self._process.kill()
+        self._process.communicate()
 
     def finish(self) -> Timing:
         output, errors = self._process.communicate()
@@ -156,6 +162,10 @@ class Server:
     def resident_bytes(self) -> int:
         pages = Path(f"/proc/{self.process.pid}/statm").read_text().split()[1]
         return int(pages) * os.sysconf("SC_PAGE_SIZE")
+
+    def peak_bytes(self) -> int:
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(status.partition("VmHWM:")[2].split()[0]) * 1024
 
     def stop(self) -> None:
         self.process.terminate()
@@ -185,7 +195,7 @@ class Snapshot:
     contradictions: int
 
 
-def _free_address() -> str:
+def free_address() -> str:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return f"127.0.0.1:{probe.getsockname()[1]}"
 
@@ -209,12 +219,14 @@ class Rig:
     def folder(self) -> Path:
         return Path(self.cleanup.enter_context(tempfile.TemporaryDirectory(dir=self._scratch)))
 
-    def forge(self, data: Path | None = None, tcp: bool = False, build: str | None = None) -> Server:
+    def forge(
+        self, data: Path | None = None, tcp: bool = False, build: str | None = None, flags: Iterable[str] = ()
+    ) -> Server:
         """`build` is a folder with another forge-server than the one under test."""
         folder = self.folder()
         server = Path(build) / "forge-server" if build else program("forge-server")
-        address = _free_address() if tcp else f"unix:{folder}/socket"
-        return self._serve(address, server, "--data-dir", data or folder / "data", "--listen", address)
+        address = free_address() if tcp else f"unix:{folder}/socket"
+        return self._serve(address, server, "--data-dir", data or folder / "data", "--listen", address, *flags)
 
     def forge_holding(self, size: int, tcp: bool = False) -> Server:
         """A daemon with a session of that size in memory."""
@@ -244,8 +256,8 @@ class Rig:
         return self._serve(address, program("forge-bench-floor"), address, folder / "data")
 
     def etcd(self) -> Server:
-        address = _free_address()
-        clients, peers = f"http://{address}", f"http://{_free_address()}"
+        address = free_address()
+        clients, peers = f"http://{address}", f"http://{free_address()}"
         return self._serve(
             address,
             "etcd",
