@@ -74,8 +74,11 @@ class WatchCursor {
     return request_;
   }
 
+  bool begun() const { return begun_; }
+
   void Advance(const v1::WatchResponse& whole) {
     if (whole.started()) {
+      begun_ = true;
       for (const v1::WatchPosition& position : whole.positions()) seen_[position.session_uid()] = position.revision();
       // "From now on" has been pinned down: a session that is not named by now is new, and wanted from its beginning.
       if (request_.from_revision() == 0) request_.set_from_revision(1);
@@ -85,12 +88,15 @@ class WatchCursor {
       request_.set_from_revision(1);
     } else {
       seen_[whole.session().uid()] = whole.session().revision();
+      // Any other session of this name is a successor, even if the deletion falls in an outage.
+      if (!request_.all_sessions()) request_.set_from_revision(1);
     }
   }
 
  private:
   v1::WatchRequest request_;
   std::map<std::string, uint64_t> seen_;
+  bool begun_ = false;
 };
 
 // Reads a stream to its end, or until `receive` returns false, which counts as success.
@@ -149,7 +155,7 @@ absl::Status Client::Send(const char* method, const Message& request, const std:
     queue.Next(&tag, &ok);
     return status;
   };
-  return connection_->Run(attempt, {.request_id = request_id});
+  return connection_->Run(attempt, {.request_id = request_id, .timed = true});
 }
 
 absl::Status Client::Watch(v1::WatchRequest request, const std::function<bool(const v1::WatchResponse&)>& receive,
@@ -170,7 +176,7 @@ absl::Status Client::Watch(v1::WatchRequest request, const std::function<bool(co
       return receive(std::exchange(whole, {}));
     });
   };
-  return connection_->Run(attempt, {.outlast_outages = true, .stop = stop});
+  return connection_->Run(attempt, {.outlast_outages = [&] { return cursor.begun(); }, .stop = stop});
 }
 
 absl::Status Client::Export(v1::ExportSessionRequest request,

@@ -23,7 +23,7 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-constexpr auto kConnectTimeout = 10s;
+constexpr std::chrono::milliseconds kConnectTimeout = 10s;
 constexpr auto kFirstPause = 10ms;
 constexpr auto kLongestPause = 500ms;
 constexpr std::string_view kUnix = "unix:";
@@ -78,8 +78,8 @@ std::shared_ptr<grpc::Channel> NewChannel(const std::string& address, const std:
 }
 
 // Returns once the channel has connected, has failed to, or has taken too long.
-grpc_connectivity_state Connect(grpc::Channel& channel) {
-  const auto deadline = std::chrono::system_clock::now() + kConnectTimeout;
+grpc_connectivity_state Connect(grpc::Channel& channel, std::chrono::milliseconds limit) {
+  const auto deadline = std::chrono::system_clock::now() + limit;
   grpc_connectivity_state state = channel.GetState(true);
   while ((state == GRPC_CHANNEL_IDLE || state == GRPC_CHANNEL_CONNECTING) &&
          channel.WaitForStateChange(state, deadline)) {
@@ -139,16 +139,18 @@ void Connection::Discard(const std::shared_ptr<grpc::Channel>& channel) {
 absl::Status Connection::Run(const Attempt& attempt, const RetryPolicy& policy) {
   std::optional<Clock::time_point> give_up;
   bool sent = false;
+  // A timeout of zero sends the call, and does not wait for its reply.
+  const bool hurried = policy.timed && options_.timeout > 0ms && options_.timeout < kConnectTimeout;
   for (auto pause = kFirstPause;; pause = std::min(2 * pause, kLongestPause)) {
-    const auto channel = Channel(!policy.outlast_outages || !sent);
+    const auto channel = Channel(!policy.outlast_outages());
     if (!channel.ok()) {
       return WithDetails(channel.status(), {.unsettled_request_id = sent ? policy.request_id : ""});
     }
-    const grpc_connectivity_state state = Connect(**channel);
+    const grpc_connectivity_state state = Connect(**channel, hurried ? options_.timeout : kConnectTimeout);
     if (state == GRPC_CHANNEL_READY) ever_reached_ = sent = true;
 
     // A channel that has failed refuses the attempt at once, and only so tells why.
-    grpc::Status status(grpc::UNAVAILABLE, "no answer");
+    grpc::Status status(hurried ? grpc::DEADLINE_EXCEEDED : grpc::UNAVAILABLE, "no answer");
     ErrorDetails details;
     if (state != GRPC_CHANNEL_CONNECTING) {
       grpc::ClientContext context;
@@ -163,8 +165,8 @@ absl::Status Connection::Run(const Attempt& attempt, const RetryPolicy& policy) 
     const bool outage = status.error_code() == grpc::UNAVAILABLE || status.error_code() == grpc::CANCELLED;
     if (outage) Discard(*channel);
     if (!give_up) give_up = Clock::now() + options_.retry_for;
-    const bool patient =
-        (policy.outlast_outages && sent) || ((ever_reached_ || options_.wait_for_daemon) && Clock::now() < *give_up);
+    const bool expected_back = ever_reached_ || options_.wait_for_daemon || options_.address.empty();
+    const bool patient = policy.outlast_outages() || (expected_back && Clock::now() < *give_up);
     if (!outage || !patient || !policy.can_repeat()) {
       if (sent && (outage || status.error_code() == grpc::DEADLINE_EXCEEDED)) {
         details.unsettled_request_id = policy.request_id;

@@ -24,8 +24,10 @@ struct RetryPolicy {
   std::string request_id;
   // Asked after each outage. False for a stream that cannot begin again.
   std::function<bool()> can_repeat = [] { return true; };
-  // Once the daemon has been reached, wait for its return without limit, and do not start one.
-  bool outlast_outages = false;
+  // True for a watch that has begun: wait for the daemon's return without limit, and do not start one.
+  std::function<bool()> outlast_outages = [] { return false; };
+  // Whether the options' timeout applies, as it does to all but streams.
+  bool timed = false;
   std::stop_token stop;
 };
 

@@ -7,6 +7,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdlib>
+#include <cstring>
 #include <optional>
 
 namespace forge::client {
@@ -35,7 +36,9 @@ absl::StatusOr<std::filesystem::path> PrivateRuntimeDir() {
   std::string folder = ChooseRuntimeDir();
   struct stat info{};
   if ((mkdir(folder.c_str(), S_IRWXU) != 0 && errno != EEXIST) || lstat(folder.c_str(), &info) != 0) {
-    return absl::ErrnoToStatus(errno, "cannot create " + folder + " (set XDG_RUNTIME_DIR to a folder of your own)");
+    const std::string cause = std::strerror(errno);
+    return absl::UnavailableError("cannot create " + folder + " (" + cause +
+                                  "); set XDG_RUNTIME_DIR to a folder of your own");
   }
   if (!S_ISDIR(info.st_mode) || info.st_uid != geteuid() || (info.st_mode & (S_IRWXG | S_IRWXO)) != 0) {
     return absl::PermissionDeniedError(

@@ -58,13 +58,13 @@ std::string DefaultProgram() {
 
 // The daemon keeps nothing of ours: no terminal, no working folder, no blocked signal, and no pipe for whose end a
 // caller might wait.
-absl::StatusOr<pid_t> SpawnDetached(std::string program, const fs::path& log) {
+absl::StatusOr<pid_t> SpawnDetached(std::string program, const Descriptor& log) {
   if (program.find('/') != std::string::npos) program = fs::absolute(program);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT | O_APPEND, 0600);
+  posix_spawn_file_actions_adddup2(&actions, log.get(), STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
   posix_spawn_file_actions_addchdir_np(&actions, "/");
 
@@ -87,8 +87,15 @@ absl::StatusOr<pid_t> SpawnDetached(std::string program, const fs::path& log) {
                                 "); install it, or give the address of a daemon");
 }
 
-std::string LastLine(const fs::path& log) {
+absl::Status CannotOpen(const fs::path& file) {
+  const std::string cause = std::strerror(errno);
+  return absl::UnavailableError("cannot open " + file.string() + " (" + cause + ")");
+}
+
+// What lies before `offset` is from earlier daemons.
+std::string LastLine(const fs::path& log, off_t offset) {
   std::ifstream in(log);
+  in.seekg(offset);
   std::string last;
   for (std::string line; std::getline(in, line);) {
     if (!line.empty()) last = line;
@@ -119,14 +126,17 @@ absl::Status EnsurePrivateDaemon(const std::string& program) {
 
   const fs::path lock_file = *folder / "start.lock";
   const Descriptor lock(open(lock_file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
-  if (!lock.ok()) return absl::ErrnoToStatus(errno, "cannot open " + lock_file.string());
+  if (!lock.ok()) return CannotOpen(lock_file);
   if (!Await([&] { return flock(lock.get(), LOCK_EX | LOCK_NB) == 0; })) {
     return absl::UnavailableError("another client is stuck starting the daemon; it holds " + lock_file.string());
   }
   if (Listening()) return absl::OkStatus();
 
   const fs::path log = *folder / "forge.log";
-  const auto child = SpawnDetached(program.empty() ? DefaultProgram() : program, log);
+  const Descriptor output(open(log.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
+  if (!output.ok()) return CannotOpen(log);
+  const off_t offset = lseek(output.get(), 0, SEEK_END);
+  const auto child = SpawnDetached(program.empty() ? DefaultProgram() : program, output);
   if (!child.ok()) return child.status();
   bool exited = false;
   Await([&] {
@@ -135,7 +145,7 @@ absl::Status EnsurePrivateDaemon(const std::string& program) {
   });
   if (!exited) std::thread([pid = *child] { waitpid(pid, nullptr, 0); }).detach();
   if (Listening()) return absl::OkStatus();
-  return absl::UnavailableError("the daemon did not start; " + log.string() + " ends with: " + LastLine(log));
+  return absl::UnavailableError("the daemon did not start; " + log.string() + " ends with: " + LastLine(log, offset));
 }
 
 absl::StatusOr<pid_t> StopPrivateDaemon() {

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Sets up build/venv and the npm packages, then tests the Python and TypeScript clients, forge-mcp and the examples
-# against the binaries in FORGE_BIN_DIR, or else build/bin.
+# against the binaries in FORGE_BIN_DIR, or else build/bin. The scenarios in tests/clients also test the C++ client, with
+# the driver in ../tests/bin from there.
 #
 #   tests/clients.sh [PYTEST-ARGUMENT...]
 set -euo pipefail
@@ -38,4 +39,5 @@ wait $typescript || {
 }
 
 node --test --test-reporter=spec build/typescript/tests/typescript/*.test.mjs
+build/venv/bin/pytest --quiet --numprocesses 2 tests/clients
 build/venv/bin/pytest --quiet --numprocesses 2 --dist loadfile tests/python "$@"

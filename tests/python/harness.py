@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).resolve().parents[2]
 BIN = (ROOT / os.environ.get("FORGE_BIN_DIR", "build/bin")).resolve()
 SCRIPTS = Path(sys.executable).parent
 EXAMPLES = ROOT / "docs/examples"

@@ -43,6 +43,16 @@ def test_a_failed_store_is_an_error_that_the_request_id_settles(daemon):
         assert patient.status().total_beliefs == 2
 
 
+def test_a_raw_write_gets_a_request_id_and_the_callers_request_stays_as_it_was(daemon, session):
+    session.did("Began")
+    request = forge.v1.AddBeliefRequest(session=session.name, belief=forge.belief("action", "Went on"))
+    with forge.Client(server=daemon.address, retry_for=0) as hasty:
+        with daemon.disk_full(), pytest.raises(forge.UnavailableError) as raised:
+            hasty.call(request, forge.v1.AddBeliefResponse)
+        assert raised.value.request_id
+        assert not request.HasField("options")
+
+
 def test_a_write_that_timed_out_can_be_settled(daemon, session):
     with forge.connect(session.name, server=daemon.address, author=session.author, timeout=0.3) as hasty:
         with daemon.frozen(), pytest.raises(forge.UnavailableError, match="did not answer in time") as raised:
@@ -157,5 +167,5 @@ def test_a_daemon_that_cannot_start_says_why(scratch, monkeypatch):
 def test_a_runtime_folder_that_others_can_enter_is_refused(scratch):
     (scratch / "forge").mkdir()
     (scratch / "forge").chmod(0o755)
-    with pytest.raises(forge.UnavailableError, match="not a private folder"):
+    with pytest.raises(forge.AccessDeniedError, match="not a private folder"):
         forge.connect()

@@ -1,12 +1,11 @@
 import { randomUUID } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
-import { Client as Channel, type ClientReadableStream } from "@grpc/grpc-js";
+import type { Client as Channel, ClientReadableStream } from "@grpc/grpc-js";
 import { checkKeys, conform, fieldsOf, refuseType } from "./checks.js";
-import { ForgeError, translate } from "./errors.js";
+import { Connection, Retry } from "./connection.js";
 import { configure, type Options } from "./options.js";
 import { makePrintable } from "./printing.js";
-import { ensurePrivateDaemon } from "./private-daemon.js";
 import * as v1 from "./v1.js";
+import { WatchCursor } from "./watch-cursor.js";
 
 const CODECS = { ...v1.BeliefServiceService, ...v1.ContradictionServiceService, ...v1.SessionServiceService };
 const METHODS = {
@@ -16,8 +15,6 @@ const METHODS = {
 };
 const STREAMS = ["watch", "exportSession", "importSession"] as const;
 const UNARY = Object.keys(METHODS).filter((name) => !STREAMS.some((stream) => stream === name));
-const RETRY_PAUSE_MS = 50;
-const START_PATIENCE_MS = 30_000;
 
 type Methods = typeof v1.BeliefServiceDefinition.methods &
   typeof v1.ContradictionServiceDefinition.methods &
@@ -39,35 +36,20 @@ export function requestOf(method: Method): string {
 
 /** A connection to one daemon, made on first use. */
 export class Client {
-  readonly #config: ReturnType<typeof configure>;
-  readonly #channel: Channel;
-  readonly #closing = new AbortController();
-  #answered = false;
-  #starting?: Promise<void>;
+  readonly #connection: Connection;
 
   constructor(options: Options = {}) {
-    this.#config = configure(options);
-    this.#channel = new Channel(this.#config.address, this.#config.credentials, {
-      "grpc.max_receive_message_length": -1,
-      "grpc.enable_http_proxy": this.#config.isLocal ? 0 : 1,
-      // Find a restarted daemon at once, whatever other channels in this process have been through.
-      "grpc.initial_reconnect_backoff_ms": 50,
-      "grpc.max_reconnect_backoff_ms": 500,
-      "grpc.use_local_subchannel_pool": 1,
-      // Let a quiet watch notice that the daemon's machine is gone. Servers take more frequent pings for abuse.
-      "grpc.keepalive_time_ms": 6 * 60_000,
-    });
+    this.#connection = new Connection(configure(options));
   }
 
   /** Who is writing. */
   get author(): string {
-    return this.#config.author;
+    return this.#connection.config.author;
   }
 
   /** Ends the connection and its watches. */
   close(): void {
-    this.#closing.abort();
-    this.#channel.close();
+    this.#connection.close();
   }
 
   /** Makes any unary call. A write gets this client's author and a request id, under which it is retried safely. */
@@ -76,20 +58,20 @@ export class Client {
     const request = METHODS[method].requestType.fromPartial(checked as never) as { options?: v1.WriteOptions };
     if ("options" in request) {
       request.options ??= v1.WriteOptions.create();
-      request.options.author ||= this.#config.author;
+      request.options.author ||= this.author;
       request.options.requestId ||= randomUUID();
     }
-    let giveUpAt: number | undefined;
+    const { timeoutMs } = this.#connection.config;
+    const retry = new Retry(this.#connection, { requestId: request.options?.requestId, timeoutMs });
     for (;;) {
-      await this.#prepare(!this.#answered || giveUpAt !== undefined);
       try {
-        const response = await this.#send(method, request);
-        this.#answered = true;
+        const response = await this.#send(await retry.beginAttempt(), method, request);
         makePrintable(response as object);
         return response;
       } catch (failure) {
-        giveUpAt ??= Date.now() + this.#config.retryForMs;
-        await this.#pauseOrThrow(failure, giveUpAt, request.options?.requestId);
+        await retry.pauseAfter(failure);
+      } finally {
+        retry.endAttempt();
       }
     }
   }
@@ -120,71 +102,47 @@ export class Client {
   }
 
   async *#follow(request: v1.WatchRequest, signal?: AbortSignal): AsyncGenerator<v1.WatchResponse> {
-    const stops = signal ? [signal, this.#closing.signal] : [this.#closing.signal];
+    const stops = signal ? [signal, this.#connection.closed] : [this.#connection.closed];
     const stopped = () => stops.some((stop) => stop.aborted);
-    const seen = new Map(request.after.map(({ sessionUid, revision }) => [sessionUid, revision]));
-    let giveUpAt = Date.now() + this.#config.retryForMs;
-    let begun = false;
+    const cursor = new WatchCursor(request);
+    const retry = new Retry(this.#connection, { signal });
     while (!stopped()) {
-      await this.#prepare(!begun);
-      const stream = this.#open({
-        ...request,
-        after: [...seen].map(([sessionUid, revision]) => ({ sessionUid, revision })),
-      });
-      const cancel = () => stream.cancel();
+      let stream: ClientReadableStream<v1.WatchResponse> | undefined;
+      const cancel = () => stream?.cancel();
       for (const stop of stops) stop.addEventListener("abort", cancel);
       try {
-        // The parts of a large commit are held back until the last, for a new stream would begin the commit again.
-        const parts: v1.Event[] = [];
+        const channel = await retry.beginAttempt();
+        if (stopped()) return;
+        stream = this.#open(channel, cursor.nextRequest());
         for await (const message of stream as AsyncIterable<v1.WatchResponse>) {
-          if (message.started) {
-            for (const { sessionUid, revision } of message.positions) seen.set(sessionUid, revision);
-            // "From now on" has been pinned down: a session that is not named by now is wanted from its beginning.
-            request.fromRevision ||= 1;
-            giveUpAt = Number.POSITIVE_INFINITY;
-            if (begun) continue;
-            begun = this.#answered = true;
-          }
-          parts.push(...message.events);
-          if (message.partial) continue;
-          if (message.session && parts.at(-1)?.kind === v1.EventKind.SESSION_DELETED) {
-            // A new stream that named it would be told of the deletion again. A successor is wanted whole.
-            seen.delete(message.session.uid);
-            request.fromRevision = 1;
-          } else if (message.session) {
-            seen.set(message.session.uid, message.session.revision);
-          }
-          yield { ...message, events: parts.splice(0) };
+          retry.outlastOutages = true;
+          const commit = cursor.advance(message);
+          if (commit) yield commit;
         }
         return;
       } catch (failure) {
-        if (!stopped()) await this.#pauseOrThrow(failure, giveUpAt);
+        if (!stopped()) await retry.pauseAfter(failure);
       } finally {
         for (const stop of stops) stop.removeEventListener("abort", cancel);
         cancel();
+        retry.endAttempt();
       }
     }
   }
 
-  #open(request: v1.WatchRequest): ClientReadableStream<v1.WatchResponse> {
+  #open(channel: Channel, request: v1.WatchRequest): ClientReadableStream<v1.WatchResponse> {
     const { path, requestSerialize, responseDeserialize } = CODECS.watch;
-    const { metadata } = this.#config;
-    const stream = this.#channel.makeServerStreamRequest(
-      path,
-      requestSerialize,
-      responseDeserialize,
-      request,
-      metadata,
-    );
+    const { metadata } = this.#connection.config;
+    const stream = channel.makeServerStreamRequest(path, requestSerialize, responseDeserialize, request, metadata);
     // Cancelling emits an error, when nothing may be reading any more.
     return stream.on("error", () => {});
   }
 
-  #send<M extends Method>(method: M, request: object): Promise<Response<M>> {
+  #send<M extends Method>(channel: Channel, method: M, request: object): Promise<Response<M>> {
     const { path, requestSerialize, responseDeserialize } = CODECS[method];
-    const { metadata, timeoutMs } = this.#config;
+    const { metadata, timeoutMs } = this.#connection.config;
     return new Promise((resolve, reject) =>
-      this.#channel.makeUnaryRequest(
+      channel.makeUnaryRequest(
         path,
         requestSerialize as (request: object) => Buffer,
         responseDeserialize as (bytes: Buffer) => unknown,
@@ -194,22 +152,5 @@ export class Client {
         (failure, response) => (failure ? reject(failure) : resolve(response as Response<M>)),
       ),
     );
-  }
-
-  async #prepare(mayStartDaemon: boolean): Promise<void> {
-    if (this.#closing.signal.aborted) throw new ForgeError("FAILED_PRECONDITION", "the client is closed");
-    if (!this.#config.isPrivate || !mayStartDaemon) return;
-    this.#starting ??= ensurePrivateDaemon(START_PATIENCE_MS).finally(() => {
-      this.#starting = undefined;
-    });
-    await this.#starting;
-  }
-
-  async #pauseOrThrow(failure: unknown, giveUpAt: number, requestId?: string): Promise<void> {
-    const error = translate(failure, this.#config.address, requestId);
-    if (error.reason) this.#answered = true;
-    const expectedBack = this.#answered || this.#config.isPrivate || this.#config.wait;
-    if (!error.isOutage || !expectedBack || Date.now() > giveUpAt) throw error;
-    await sleep(RETRY_PAUSE_MS);
   }
 }

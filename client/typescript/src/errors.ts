@@ -26,19 +26,25 @@ export class ForgeError extends Error {
   }
 }
 
-export function translate(failure: unknown, address: string, requestId?: string): ForgeError {
+export function translate(failure: unknown, address: string): ForgeError {
   if (!(failure instanceof Error && "metadata" in failure)) throw failure;
   const { code, details, metadata } = failure as ServiceError;
   const trailer = (name: string) => metadata.get(`forge-error-${name}`)[0]?.toString();
   const reason = trailer("reason");
-  const context = code === status.UNAVAILABLE ? "cannot reach a daemon at" : "the call failed at";
-  const error = new ForgeError(
-    status[code] as ForgeError["code"],
-    reason ? details : `${context} ${address}: ${details}`,
-  );
+  const error = new ForgeError(status[code] as ForgeError["code"], reason ? details : describe(code, details, address));
   if (reason) error.reason = errorReasonFromJSON(reason);
   error.field = trailer("field");
   error.item = Number(trailer("item")) || undefined;
-  if (error.isOutage || code === status.DEADLINE_EXCEEDED) error.requestId = requestId;
   return error;
+}
+
+/** A failure that the daemon did not word gets its address, and loses gRPC's preamble to the cause. */
+function describe(code: status, details: string, address: string): string {
+  if (code === status.DEADLINE_EXCEEDED) return `the daemon at ${address} did not answer in time`;
+  if (code !== status.UNAVAILABLE) return `the call to ${address} failed: ${details}`;
+  const cause = details.replace(/^.*Last error: (Error: )?|\.? Resolution note: $/g, "");
+  const advice = address.startsWith("unix:")
+    ? "is forge-server listening there?"
+    : "check the address, and whether it takes TLS";
+  return `cannot reach a daemon at ${address} (${cause}); ${advice}`;
 }

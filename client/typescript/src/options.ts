@@ -32,7 +32,13 @@ export interface Options {
   retryForMs?: number;
   /** Retry even if the daemon has never been reached. By default a wrong address fails at once. */
   wait?: boolean;
+  /** What to start as the private daemon. By default forge-server, on PATH. */
+  daemonProgram?: string;
 }
+
+export type Config = ReturnType<typeof configure>;
+
+const LONGEST_SOCKET_PATH = 107;
 
 const TYPES: Record<keyof Options, "string" | "boolean" | "number"> = {
   server: "string",
@@ -47,6 +53,7 @@ const TYPES: Record<keyof Options, "string" | "boolean" | "number"> = {
   timeoutMs: "number",
   retryForMs: "number",
   wait: "boolean",
+  daemonProgram: "string",
 };
 
 /** Completes and checks the options. */
@@ -58,8 +65,7 @@ export function configure(options: Options) {
   }
   const { env } = process;
   const server = options.server ?? env.FORGE_SERVER;
-  const address = server || privateAddress();
-  if (!/^(unix:.+|[^/]+:\d+)$/.test(address)) refuse(`"${address}" is not an address; write unix:PATH or HOST:PORT`);
+  const address = checkedAddress(server || privateAddress());
   const host = address.slice(0, address.lastIndexOf(":"));
   const isLocal =
     address.startsWith("unix:") || ["localhost", "[::1]"].includes(host) || (isIPv4(host) && host.startsWith("127."));
@@ -86,7 +92,20 @@ export function configure(options: Options) {
     timeoutMs: options.timeoutMs ?? 600_000,
     retryForMs: options.retryForMs ?? 10_000,
     wait: options.wait ?? false,
+    daemonProgram: options.daemonProgram || "forge-server",
   };
+}
+
+function checkedAddress(address: string): string {
+  if (address.startsWith("unix:")) {
+    const length = Buffer.byteLength(address) - "unix:".length;
+    if (length < 1 || length > LONGEST_SOCKET_PATH) {
+      refuse(`the path of a socket takes 1 to ${LONGEST_SOCKET_PATH} bytes: ${address}`);
+    }
+  } else if (!/^[^/]+:\d+$/.test(address)) {
+    refuse(`"${address}" is not an address; write unix:PATH or HOST:PORT`);
+  }
+  return address;
 }
 
 function accountName(): string {

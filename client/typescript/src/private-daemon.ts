@@ -1,38 +1,85 @@
-// Finds and starts the user's own daemon, by the same rules as forge-client.
-import { spawn } from "node:child_process";
+// Finds and starts the user's own daemon, by the same rules and under the same lock as forge-client.
+import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { closeSync, existsSync, lstatSync, mkdirSync, openSync, statSync } from "node:fs";
+import { closeSync, existsSync, lstatSync, mkdirSync, openSync, readFileSync, statSync } from "node:fs";
 import { createConnection } from "node:net";
-import { isAbsolute, join } from "node:path";
+import { isAbsolute, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ForgeError } from "./errors.js";
 
 const SOCKET = "forge.sock";
+const PATIENCE_MS = 60_000;
 
 export function privateAddress(): string {
   return `unix:${join(runtimeFolder(), SOCKET)}`;
 }
 
-/**
- * Returns once the daemon accepts connections. Node cannot take the lock under which the other clients start it, so
- * racing callers may each spawn one: the daemon's own locks let one live, and the callers all wait for that one.
- */
-export async function ensurePrivateDaemon(patienceMs: number): Promise<void> {
+/** Returns once the daemon accepts connections. However many callers race, one daemon starts, and outlives them. */
+export async function ensurePrivateDaemon(program: string): Promise<void> {
   const folder = runtimeFolder();
   if (await listening(folder)) return;
-  const log = join(folder, "forge.log");
-  const output = openSync(log, "a", 0o600);
-  const daemon = spawn("forge-server", { cwd: "/", detached: true, stdio: ["ignore", output, output] });
-  closeSync(output);
-  await once(daemon, "spawn").catch(() => {
-    throw new ForgeError("UNAVAILABLE", "no daemon is running; put forge-server on PATH, or give the address of one");
-  });
-  daemon.unref();
-  const deadline = Date.now() + patienceMs;
-  while (!(await listening(folder))) {
-    if (Date.now() > deadline) throw new ForgeError("UNAVAILABLE", `the daemon has not started; see ${log}`);
-    await sleep(10);
+  const lockFile = join(folder, "start.lock");
+  const lock = open(lockFile);
+  try {
+    if (!(await takeLock(lock))) unavailable(`another client is stuck starting the daemon; it holds ${lockFile}`);
+    if (await listening(folder)) return;
+    const log = join(folder, "forge.log");
+    const offset = existsSync(log) ? statSync(log).size : 0;
+    const daemon = await spawnDetached(program, log);
+    const deadline = performance.now() + PATIENCE_MS;
+    const starting = () => daemon.exitCode === null && daemon.signalCode === null && performance.now() < deadline;
+    while (starting() && !(await listening(folder))) await sleep(5);
+    if (await listening(folder)) return;
+    const lastLine = readFileSync(log).subarray(offset).toString().trimEnd().split("\n").at(-1);
+    unavailable(`the daemon did not start; ${log} ends with: ${lastLine}`);
+  } finally {
+    closeSync(lock);
   }
+}
+
+/**
+ * Node has no flock(2), so flock(1) locks the open file, which stays locked until we close it. Where that program is
+ * missing, racing callers may each spawn a daemon, and the daemon's own locks let one live.
+ */
+async function takeLock(file: number): Promise<boolean> {
+  const helper = spawn("flock", ["3"], { stdio: ["ignore", "ignore", "ignore", file] });
+  const timer = setTimeout(() => helper.kill(), PATIENCE_MS);
+  await once(helper, "exit").catch(() => {});
+  clearTimeout(timer);
+  return !helper.killed;
+}
+
+/** The daemon keeps nothing of ours: no terminal, no working folder, and no pipe whose end someone might await. */
+async function spawnDetached(program: string, log: string): Promise<ChildProcess> {
+  const output = open(log);
+  try {
+    const path = program.includes("/") ? resolve(program) : program;
+    const daemon = spawn(path, { cwd: "/", detached: true, stdio: ["ignore", output, output] });
+    await once(daemon, "spawn");
+    daemon.unref();
+    return daemon;
+  } catch (error) {
+    const remedy = "put it on PATH, or give the address of a daemon";
+    unavailable(`no daemon is running, and ${program} cannot be started (${codeOf(error)}); ${remedy}`);
+  } finally {
+    closeSync(output);
+  }
+}
+
+function open(file: string): number {
+  try {
+    return openSync(file, "a", 0o600);
+  } catch (error) {
+    unavailable(`cannot open ${file} (${codeOf(error)})`);
+  }
+}
+
+function codeOf(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException).code;
+}
+
+function unavailable(message: string): never {
+  throw new ForgeError("UNAVAILABLE", message);
 }
 
 function chooseRuntimeFolder(user: number | undefined): string {
@@ -47,18 +94,16 @@ function chooseRuntimeFolder(user: number | undefined): string {
 function runtimeFolder(): string {
   const user = process.geteuid?.();
   const folder = chooseRuntimeFolder(user);
+  const remedy = "set XDG_RUNTIME_DIR to a folder of your own";
   try {
     mkdirSync(folder, { mode: 0o700 });
   } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    if (code !== "EEXIST") {
-      const remedy = "set XDG_RUNTIME_DIR to a folder of your own";
-      throw new ForgeError("UNAVAILABLE", `cannot create ${folder} (${code}); ${remedy}`);
-    }
+    if (codeOf(error) !== "EEXIST") unavailable(`cannot create ${folder} (${codeOf(error)}); ${remedy}`);
   }
   const info = lstatSync(folder);
   if (!info.isDirectory() || info.uid !== user || info.mode & 0o077) {
-    throw new ForgeError("PERMISSION_DENIED", `${folder} is not a private folder of yours (mode 0700); remove it`);
+    const problem = `${folder} is not a private folder of yours (mode 0700)`;
+    throw new ForgeError("PERMISSION_DENIED", `${problem}; remove it, or ${remedy}`);
   }
   return folder;
 }

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from typing import Any, Self, Unpack
 
 import grpc
@@ -10,13 +10,14 @@ from google.protobuf.message import Message
 
 from forge import _private_daemon, v1
 from forge._calls import PAGE_SIZE, Call, M, T, route
+from forge._channels import Channels
 from forge._checking import checked
 from forge._config import Config, Options
 from forge._errors import NotFoundError
 from forge._inputs import WriteOptions
 from forge._managing import DaemonOperations, SessionOperations, import_pieces
 from forge._querying import svg_of
-from forge._retry import Link, Retry
+from forge._retry import OUTAGES, Link, Retry, safe_to_retry
 from forge._watch import Cursor, WatchOptions
 
 
@@ -31,13 +32,8 @@ class Client(DaemonOperations):
 
     @checked
     def __init__(self, **options: Unpack[Options]) -> None:
-        config = Config(options)
-        self._link = Link(config)
-        self._channel = (
-            grpc.secure_channel(config.address, config.credentials, config.channel_options)
-            if config.credentials
-            else grpc.insecure_channel(config.address, config.channel_options)
-        )
+        self._link = Link(Config(options))
+        self._channels = Channels(self._new_channel)
 
     def __enter__(self) -> Self:
         return self
@@ -48,7 +44,8 @@ class Client(DaemonOperations):
     def close(self) -> None:
         """Ends the connection, with its calls and watches."""
         self._link.closed = True
-        self._channel.close()
+        for channel in self._channels.close():
+            channel.close()
 
     @checked
     def session(self, name: str | None = None, *, author: str | None = None) -> "Session":
@@ -59,9 +56,9 @@ class Client(DaemonOperations):
     def call(self, request: Message, response: type[M]) -> M:
         """Sends any unary request as it is, with this client's credentials and errors.
 
-        It is retried like any other, so give a write its `options.request_id`.
+        It is retried like any other, so a write that has no `options.request_id` gets one.
         """
-        return self._run(Call.of(request, response))
+        return self._run(Call.of(safe_to_retry(request), response))
 
     @checked
     def watch(self, session: str | None = None, **options: Unpack[WatchOptions]) -> Generator[v1.WatchResponse]:
@@ -83,26 +80,32 @@ class Client(DaemonOperations):
             call.request.page_token = page.next_page_token
 
     def _send(self, call: Call[Any]) -> Any:
-        method = self._channel.unary_unary(*route(call.request, call.response))
+        method = route(call.request, call.response)
         config = self._link.config
-        return self._persist(call.request_id, lambda: method(call.request, config.timeout, config.metadata))
+        return self._persist(
+            call.request_id, lambda channel: channel.unary_unary(*method)(call.request, config.timeout, config.metadata)
+        )
 
     def _import(self, head: v1.ImportSessionRequest, data: bytes) -> None:
-        method = self._channel.stream_unary(*route(head, v1.ImportSessionResponse))
-        metadata = self._link.config.metadata
-        self._persist(head.options.request_id, lambda: method(import_pieces(head, data), None, metadata))
+        def attempt(channel: grpc.Channel) -> None:
+            method = channel.stream_unary(*route(head, v1.ImportSessionResponse))
+            method(import_pieces(head, data), None, self._link.config.metadata)
+
+        self._persist(head.options.request_id, attempt)
 
     def _export(self, request: v1.ExportSessionRequest) -> bytes:
-        method = self._channel.unary_stream(*route(request, v1.ExportSessionResponse))
-        metadata = self._link.config.metadata
-        return self._persist("", lambda: b"".join(piece.data for piece in method(request, None, metadata)))
+        def attempt(channel: grpc.Channel) -> bytes:
+            method = channel.unary_stream(*route(request, v1.ExportSessionResponse))
+            return b"".join(piece.data for piece in method(request, None, self._link.config.metadata))
 
-    def _persist(self, request_id: str, attempt: Callable[[], T]) -> T:
+        return self._persist("", attempt)
+
+    def _persist(self, request_id: str, attempt: Callable[[grpc.Channel], T]) -> T:
         retry = Retry(self._link, request_id)
         while True:
-            self._prepare(retry)
             try:
-                reply = attempt()
+                with self._channel(retry) as channel:
+                    reply = attempt(channel)
             except grpc.RpcError as failure:
                 time.sleep(retry.pause_after(failure))
             else:
@@ -110,27 +113,47 @@ class Client(DaemonOperations):
                 return reply
 
     def _follow(self, cursor: Cursor) -> Generator[v1.WatchResponse]:
-        method = self._channel.unary_stream(*route(v1.WatchRequest(), v1.WatchResponse))
         retry = Retry(self._link)
         while not cursor.is_over(self._link):
-            self._prepare(retry)
-            stream = method(cursor.next_request(), cursor.seconds_left, self._link.config.metadata)
             try:
-                for message in stream:
-                    retry.outlast_outages()
-                    if commit := cursor.advance(message):
-                        yield commit
+                with self._channel(retry) as channel:
+                    method = channel.unary_stream(*route(v1.WatchRequest(), v1.WatchResponse))
+                    stream = method(cursor.next_request(), cursor.seconds_left, self._link.config.metadata)
+                    try:
+                        for message in stream:
+                            retry.outlast_outages()
+                            if commit := cursor.advance(message):
+                                yield commit
+                    finally:
+                        stream.cancel()
             except grpc.RpcError as failure:
                 if not cursor.is_over(self._link, failure):
                     time.sleep(retry.pause_after(failure))
                     continue
-            finally:
-                stream.cancel()
             return
 
-    def _prepare(self, retry: Retry) -> None:
-        if retry.begin_attempt():
-            _private_daemon.ensure_running(self._link.config.daemon_program)
+    @contextmanager
+    def _channel(self, retry: Retry) -> Iterator[grpc.Channel]:
+        """The channel for one attempt."""
+        with retry.preparing():
+            if retry.begin_attempt():
+                _private_daemon.ensure_running(self._link.config.daemon_program)
+            channel = self._channels.take()
+        try:
+            yield channel
+        except grpc.RpcError as failure:
+            if failure.code() in OUTAGES:
+                self._channels.discard(channel)
+            raise
+        finally:
+            if self._channels.give_back(channel):
+                channel.close()
+
+    def _new_channel(self) -> grpc.Channel:
+        config = self._link.config
+        if config.credentials:
+            return grpc.secure_channel(config.address, config.credentials, config.channel_options)
+        return grpc.insecure_channel(config.address, config.channel_options)
 
 
 class Session(SessionOperations):

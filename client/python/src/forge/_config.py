@@ -70,9 +70,10 @@ class Config:
         self.channel_options = [
             ("grpc.max_receive_message_length", -1),
             ("grpc.enable_http_proxy", int(not local)),
-            # Find a restarted daemon at once, whatever other channels in this process have been through.
-            ("grpc.initial_reconnect_backoff_ms", 100),
-            ("grpc.max_reconnect_backoff_ms", 500),
+            ("grpc.enable_retries", 0),
+            # Despite its name, this is how long a connection may take.
+            ("grpc.min_reconnect_backoff_ms", 10_000),
+            # A shared subchannel would hand a new channel the back-off of the one that it replaces.
             ("grpc.use_local_subchannel_pool", 1),
             # Let a quiet watch notice that the daemon's machine is gone. Servers take more frequent pings for abuse.
             ("grpc.keepalive_time_ms", 6 * 60 * 1000),

@@ -1,5 +1,6 @@
 """The exceptions that calls raise, and how a gRPC failure becomes one."""
 
+import re
 from collections.abc import Iterable
 from typing import cast
 
@@ -13,11 +14,13 @@ class ForgeError(Exception):
         reason: The daemon's stable reason in short form, such as "belief_not_found". Empty if it gave none.
         field: The field at fault, if there is one.
         item: In a batch, the position of the item at fault, counted from 1.
+        request_id: Set only when a write may or may not have happened. Repeating it with this id settles that.
     """
 
     reason: str = ""
     field: str = ""
     item: int | None = None
+    request_id: str = ""
 
 
 class InvalidArgumentError(ForgeError, ValueError):
@@ -53,18 +56,14 @@ class LimitExceededError(ForgeError):
 
 
 class AccessDeniedError(ForgeError):
-    """The token is missing or unknown, or does not allow the call."""
+    """The token is missing or unknown, or does not allow the call; or the runtime folder is not private."""
 
 
 class UnavailableError(ForgeError):
-    """The daemon could not be reached, could not write, or did not answer in time.
+    """The daemon could not be reached, could not write, or did not answer in time."""
 
-    Attributes:
-        request_id: For a write, which may or may not have happened. Repeating it with this id settles that.
-    """
 
-    request_id: str = ""
-
+_NO_CONNECTION = re.compile("failed to connect to all addresses|errors resolving|DNS resolution failed")
 
 _BY_CODE: dict[grpc.StatusCode, type[ForgeError]] = {
     grpc.StatusCode.INVALID_ARGUMENT: InvalidArgumentError,
@@ -81,7 +80,12 @@ _BY_CODE: dict[grpc.StatusCode, type[ForgeError]] = {
 }
 
 
-def translate(failure: grpc.RpcError, address: str, request_id: str) -> ForgeError:
+def never_connected(failure: grpc.RpcError) -> bool:
+    """Whether the call was certainly not sent. gRPC tells that only in words, so a doubt counts as sent."""
+    return failure.code() is grpc.StatusCode.UNAVAILABLE and bool(_NO_CONNECTION.search(failure.details() or ""))
+
+
+def translate(failure: grpc.RpcError, address: str) -> ForgeError:
     """Picks the exception for a failure, and words it if the daemon did not."""
     trailers = dict(iter(cast(Iterable[tuple[str, str]], failure.trailing_metadata() or ())))
     reason = trailers.get("forge-error-reason", "").removeprefix("ERROR_REASON_").lower()
@@ -91,8 +95,6 @@ def translate(failure: grpc.RpcError, address: str, request_id: str) -> ForgeErr
     error.field = trailers.get("forge-error-field", "")
     if item := trailers.get("forge-error-item"):
         error.item = int(item)
-    if isinstance(error, UnavailableError):
-        error.request_id = request_id
     return error
 
 
@@ -102,5 +104,9 @@ def _describe(failure: grpc.RpcError, address: str) -> str:
     if failure.code() is not grpc.StatusCode.UNAVAILABLE:
         return f"the call to {address} failed: {failure.details()}"
     cause = (failure.details() or "").rpartition(": ")[2]
-    advice = "is forge-server listening there?" if address.startswith("unix:") else "check the address, and TLS"
+    advice = (
+        "is forge-server listening there?"
+        if address.startswith("unix:")
+        else "check the address, and whether it takes TLS"
+    )
     return f"cannot reach a daemon at {address} ({cause}); {advice}"

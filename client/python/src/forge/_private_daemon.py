@@ -14,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
-from forge._errors import UnavailableError
+from forge._errors import AccessDeniedError, UnavailableError
 
 _PROGRAM = "forge-server"
 _SOCKET = "forge.sock"
@@ -30,17 +30,19 @@ def ensure_running(program: str | os.PathLike[str] | None) -> None:
     folder = _runtime_folder()
     if _listening(folder):
         return
-    with (folder / "start.lock").open("ab") as lock:
+    with _open(folder / "start.lock") as lock:
         if not _await(lambda: _try_lock(lock)):
             raise UnavailableError(f"another client is stuck starting the daemon; it holds {lock.name}")
         if _listening(folder):
             return
         log = folder / "forge.log"
-        daemon = _spawn(program or shutil.which(_PROGRAM, path=Path(sys.executable).parent) or _PROGRAM, log)
+        with _open(log) as output:
+            offset = output.tell()
+            daemon = _spawn(program or shutil.which(_PROGRAM, path=Path(sys.executable).parent) or _PROGRAM, output)
         _await(lambda: daemon.poll() is not None or _listening(folder))
         threading.Thread(target=daemon.wait, name="forge-server reaper", daemon=True).start()
         if not _listening(folder):
-            last_line = log.read_text(errors="replace").rstrip().rpartition("\n")[2]
+            last_line = log.read_bytes()[offset:].decode(errors="replace").rstrip().rpartition("\n")[2]
             raise UnavailableError(f"the daemon did not start; {log} ends with: {last_line}")
 
 
@@ -60,18 +62,26 @@ def _runtime_folder() -> Path:
     folder = _choose_runtime_folder()
     remedy = "set XDG_RUNTIME_DIR to a folder of your own"
     try:
-        folder.mkdir(mode=0o700, exist_ok=True)
+        with suppress(FileExistsError):
+            folder.mkdir(mode=0o700)
         info = folder.lstat()
     except OSError as error:
         raise UnavailableError(f"cannot create {folder} ({error.strerror}); {remedy}") from None
     if not stat.S_ISDIR(info.st_mode) or info.st_uid != os.geteuid() or info.st_mode & 0o077:
-        raise UnavailableError(f"{folder} is not a private folder of yours (mode 0700); remove it, or {remedy}")
+        raise AccessDeniedError(f"{folder} is not a private folder of yours (mode 0700); remove it, or {remedy}")
     return folder
 
 
 def _listening(folder: Path) -> bool:
     with socket.socket(socket.AF_UNIX) as probe:
         return probe.connect_ex(str(folder / _SOCKET)) == 0
+
+
+def _open(path: Path) -> IO[bytes]:
+    try:
+        return open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600))
+    except OSError as error:
+        raise UnavailableError(f"cannot open {path} ({error.strerror})") from None
 
 
 def _try_lock(file: IO[bytes]) -> bool:
@@ -91,14 +101,14 @@ def _await(condition: Callable[[], bool]) -> bool:
     return True
 
 
-def _spawn(program: str | os.PathLike[str], log: Path) -> subprocess.Popen[bytes]:
+def _spawn(program: str | os.PathLike[str], output: IO[bytes]) -> subprocess.Popen[bytes]:
     """The daemon keeps nothing of ours: no terminal, no working folder, and no pipe whose end someone might await."""
     found = shutil.which(program)
     if found is None:
         raise UnavailableError(
             f"no daemon is running, and {program} was not found; put it on PATH, or give the address of a daemon"
         )
-    with log.open("ab") as output:
+    try:
         return subprocess.Popen(
             [Path(found).absolute()],
             stdin=subprocess.DEVNULL,
@@ -107,3 +117,5 @@ def _spawn(program: str | os.PathLike[str], log: Path) -> subprocess.Popen[bytes
             cwd="/",
             start_new_session=True,
         )
+    except OSError as error:
+        raise UnavailableError(f"no daemon is running, and {program} cannot be started ({error.strerror})") from None

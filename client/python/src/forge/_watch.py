@@ -74,4 +74,7 @@ class Cursor:
             self._request.from_revision = 1
         else:
             self._seen[commit.session.uid] = commit.session.revision
+            if not self._request.all_sessions:
+                # Any other session of this name is a successor, even if the deletion falls in an outage.
+                self._request.from_revision = 1
         return commit

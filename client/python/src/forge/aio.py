@@ -2,8 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterable
-from contextlib import aclosing
-from functools import cached_property
+from contextlib import aclosing, asynccontextmanager
 from typing import Any, Self, Unpack
 
 import grpc
@@ -11,11 +10,12 @@ from google.protobuf.message import Message
 
 from forge import _blocking, _private_daemon, v1
 from forge._calls import PAGE_SIZE, Call, M, T, route
+from forge._channels import Channels
 from forge._checking import checked
 from forge._config import Config, Options
 from forge._inputs import WriteOptions
 from forge._managing import DaemonOperations, SessionOperations, import_pieces
-from forge._retry import Link, Retry
+from forge._retry import OUTAGES, Link, Retry, safe_to_retry
 from forge._watch import Cursor, WatchOptions
 
 __all__ = ["Client", "Session", "connect"]
@@ -34,6 +34,7 @@ class Client(DaemonOperations):
     def __init__(self, **options: Unpack[Options]) -> None:
         self._options = options
         self._link = Link(Config(options))
+        self._channels = Channels(self._new_channel)
 
     async def __aenter__(self) -> Self:
         return self
@@ -44,7 +45,8 @@ class Client(DaemonOperations):
     async def close(self) -> None:
         """Ends the connection, with its calls and watches."""
         self._link.closed = True
-        await self._channel.close()
+        for channel in self._channels.close():
+            await channel.close()
 
     @checked
     def session(self, name: str | None = None, *, author: str | None = None) -> "Session":
@@ -55,9 +57,9 @@ class Client(DaemonOperations):
     async def call(self, request: Message, response: type[M]) -> M:
         """Sends any unary request as it is, with this client's credentials and errors.
 
-        It is retried like any other, so give a write its `options.request_id`.
+        It is retried like any other, so a write that has no `options.request_id` gets one.
         """
-        return await self._run(Call.of(request, response))
+        return await self._run(Call.of(safe_to_retry(request), response))
 
     @checked
     async def watch(
@@ -67,13 +69,6 @@ class Client(DaemonOperations):
         commits = self._follow(Cursor(session, options))
         await anext(commits, None)
         return commits
-
-    @cached_property
-    def _channel(self) -> grpc.aio.Channel:
-        config = self._link.config
-        if config.credentials:
-            return grpc.aio.secure_channel(config.address, config.credentials, config.channel_options)
-        return grpc.aio.insecure_channel(config.address, config.channel_options)
 
     async def _run(self, call: Call[T]) -> T:
         return call.finish(await self._send(call))
@@ -89,31 +84,34 @@ class Client(DaemonOperations):
             call.request.page_token = page.next_page_token
 
     async def _send(self, call: Call[Any]) -> Any:
-        method = self._channel.unary_unary(*route(call.request, call.response))
+        method = route(call.request, call.response)
         config = self._link.config
-        return await self._persist(
-            call.request_id, lambda: method(call.request, timeout=config.timeout, metadata=config.metadata)
-        )
+
+        def attempt(channel: grpc.aio.Channel) -> Awaitable[Any]:
+            return channel.unary_unary(*method)(call.request, timeout=config.timeout, metadata=config.metadata)
+
+        return await self._persist(call.request_id, attempt)
 
     async def _import(self, head: v1.ImportSessionRequest, data: bytes) -> None:
-        method = self._channel.stream_unary(*route(head, v1.ImportSessionResponse))
-        metadata = self._link.config.metadata
-        await self._persist(head.options.request_id, lambda: method(import_pieces(head, data), metadata=metadata))
+        async def attempt(channel: grpc.aio.Channel) -> None:
+            method = channel.stream_unary(*route(head, v1.ImportSessionResponse))
+            await method(import_pieces(head, data), metadata=self._link.config.metadata)
+
+        await self._persist(head.options.request_id, attempt)
 
     async def _export(self, request: v1.ExportSessionRequest) -> bytes:
-        method = self._channel.unary_stream(*route(request, v1.ExportSessionResponse))
-
-        async def attempt() -> bytes:
+        async def attempt(channel: grpc.aio.Channel) -> bytes:
+            method = channel.unary_stream(*route(request, v1.ExportSessionResponse))
             return b"".join([piece.data async for piece in method(request, metadata=self._link.config.metadata)])
 
         return await self._persist("", attempt)
 
-    async def _persist(self, request_id: str, attempt: Callable[[], Awaitable[T]]) -> T:
+    async def _persist(self, request_id: str, attempt: Callable[[grpc.aio.Channel], Awaitable[T]]) -> T:
         retry = Retry(self._link, request_id)
         while True:
-            await self._prepare(retry)
             try:
-                reply = await attempt()
+                async with self._channel(retry) as channel:
+                    reply = await attempt(channel)
             except grpc.RpcError as failure:
                 await asyncio.sleep(retry.pause_after(failure))
             else:
@@ -121,16 +119,20 @@ class Client(DaemonOperations):
                 return reply
 
     async def _follow(self, cursor: Cursor) -> AsyncGenerator[v1.WatchResponse]:
-        method = self._channel.unary_stream(*route(v1.WatchRequest(), v1.WatchResponse))
+        metadata = self._link.config.metadata
         retry = Retry(self._link)
         while not cursor.is_over(self._link):
-            await self._prepare(retry)
-            stream = method(cursor.next_request(), timeout=cursor.seconds_left, metadata=self._link.config.metadata)
             try:
-                async for message in stream:
-                    retry.outlast_outages()
-                    if commit := cursor.advance(message):
-                        yield commit
+                async with self._channel(retry) as channel:
+                    method = channel.unary_stream(*route(v1.WatchRequest(), v1.WatchResponse))
+                    stream = method(cursor.next_request(), timeout=cursor.seconds_left, metadata=metadata)
+                    try:
+                        async for message in stream:
+                            retry.outlast_outages()
+                            if commit := cursor.advance(message):
+                                yield commit
+                    finally:
+                        stream.cancel()
             except grpc.RpcError as failure:
                 if not cursor.is_over(self._link, failure):
                     await asyncio.sleep(retry.pause_after(failure))
@@ -140,13 +142,30 @@ class Client(DaemonOperations):
                 task = asyncio.current_task()
                 if not self._link.closed or (task and task.cancelling()):
                     raise
-            finally:
-                stream.cancel()
             return
 
-    async def _prepare(self, retry: Retry) -> None:
-        if retry.begin_attempt():
-            await asyncio.to_thread(_private_daemon.ensure_running, self._link.config.daemon_program)
+    @asynccontextmanager
+    async def _channel(self, retry: Retry) -> AsyncIterator[grpc.aio.Channel]:
+        """The channel for one attempt."""
+        with retry.preparing():
+            if retry.begin_attempt():
+                await asyncio.to_thread(_private_daemon.ensure_running, self._link.config.daemon_program)
+            channel = self._channels.take()
+        try:
+            yield channel
+        except grpc.RpcError as failure:
+            if failure.code() in OUTAGES:
+                self._channels.discard(channel)
+            raise
+        finally:
+            if self._channels.give_back(channel):
+                await channel.close()
+
+    def _new_channel(self) -> grpc.aio.Channel:
+        config = self._link.config
+        if config.credentials:
+            return grpc.aio.secure_channel(config.address, config.credentials, config.channel_options)
+        return grpc.aio.insecure_channel(config.address, config.channel_options)
 
 
 class Session(SessionOperations):

@@ -12,7 +12,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, InputRequiredResult, TextContent, Tool, ToolAnnotations
 from pydantic import ValidationError
 
-from forge import ForgeError, UnavailableError, aio
+from forge import ForgeError, aio
 from forge._text import plain
 from forge.mcp.reply import Reply
 from forge.mcp.schema import lean
@@ -81,7 +81,7 @@ def _failure(error: ForgeError) -> str:
         return "Nothing has been recorded in this session yet. Begin with goal, then record."
     if error.field == "page_token":
         return "That cursor is not from this list. Pass the one in the previous reply, or none."
-    if isinstance(error, UnavailableError) and error.request_id:
+    if error.request_id:
         return f"{plain(str(error))} (the write may or may not have happened; see status before you repeat it)"
     return plain(str(error))
 
