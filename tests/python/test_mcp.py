@@ -159,6 +159,12 @@ async def test_input_is_taken_as_models_write_it(agent):
     assert (await agent.call("recall", words=None, kind=None, cursor=None))["total"] == 4
 
 
+async def test_the_argument_that_gemini_cli_adds_is_ignored_and_no_other(agent):
+    await agent.call("record", beliefs=STORY, wait_for_previous=True)
+    assert (await agent.call("recall", wait_for_previous=False))["total"] == len(STORY)
+    assert "no argument 'wait_for_next'" in await agent.refusal("recall", wait_for_previous=True, wait_for_next=True)
+
+
 @pytest.mark.parametrize(
     ("tool", "arguments", "expected"),
     [

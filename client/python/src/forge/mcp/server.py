@@ -19,6 +19,8 @@ from forge.mcp.schema import lean
 from forge.mcp.tools import INSTRUCTIONS, Tools
 
 _MOST_MISTAKES = 5
+# Gemini CLI adds this to every tool's schema for its own scheduling, and passes it on with the call.
+_HOSTS_ARGUMENTS = ("wait_for_previous",)
 
 
 class Server(MCPServer[None]):
@@ -41,7 +43,7 @@ class Server(MCPServer[None]):
         self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
         # Models write null for what they leave out. The SDK would drop a misspelt argument in silence.
-        given = {key: value for key, value in arguments.items() if value is not None}
+        given = {key: value for key, value in arguments.items() if value is not None and key not in _HOSTS_ARGUMENTS}
         known = self._parameters.get(name)
         if known and "ids" in known and "ids" not in given and "id" in given:
             given["ids"] = given.pop("id")
