@@ -21,6 +21,8 @@ using google::protobuf::Message;
 using Channel = std::shared_ptr<grpc::Channel>;
 
 constexpr size_t kImportPieceBytes = 1 << 20;
+constexpr std::string_view kDeletionPrefix = "forge-uid:";
+constexpr char kNoSession[] = "none";
 
 std::string NewRequestId() {
   std::random_device random;
@@ -128,6 +130,22 @@ std::string Client::CompleteWrite(v1::WriteOptions& write) const {
   if (write.author().empty()) write.set_author(options().author);
   if (write.request_id().empty()) write.set_request_id(NewRequestId());
   return write.request_id();
+}
+
+// The request id carries the uid too, for the caller who repeats an unsettled deletion with that id alone.
+absl::Status Client::Pin(v1::DeleteSessionRequest& request) const {
+  std::string& id = *request.mutable_options()->mutable_request_id();
+  if (request.uid().empty() && id.starts_with(kDeletionPrefix)) request.set_uid(id.substr(kDeletionPrefix.size()));
+  if (request.uid().empty()) {
+    v1::ListSessionsRequest search;
+    search.set_prefix(request.session().empty() ? options().session : request.session());
+    const auto found = List(search, 1);
+    if (!found.ok()) return found.status();
+    const bool exists = !found->sessions().empty() && found->sessions(0).name() == search.prefix();
+    request.set_uid(exists ? found->sessions(0).uid() : kNoSession);
+  }
+  if (id.empty()) id = std::string(kDeletionPrefix) + request.uid();
+  return absl::OkStatus();
 }
 
 size_t Client::ItemsIn(const Message& page) {

@@ -14,6 +14,7 @@
 #include <stop_token>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 
 #include "absl/status/statusor.h"
@@ -34,9 +35,13 @@ class Client {
   const Options& options() const;
 
   // Makes any call that is not a stream. An empty session or author is taken from the options. A write without a
-  // request id gets a new one, so that it happens once however often it is retried, across restarts too.
+  // request id gets a new one, so that it happens once however often it is retried, across restarts too. A
+  // deletion without a uid looks it up first, so that no retry can erase a successor of the same name.
   template <typename Request>
   absl::StatusOr<ResponseTo<Request>> Call(Request request) const {
+    if constexpr (std::is_same_v<Request, v1::DeleteSessionRequest>) {
+      if (absl::Status status = Pin(request); !status.ok()) return status;
+    }
     const std::string request_id = Complete(request);
     ResponseTo<Request> response;
     if (absl::Status status = Send(Method<Request>::kPath, request, request_id, response); !status.ok()) return status;
@@ -92,6 +97,7 @@ class Client {
     }
   }
   std::string CompleteWrite(v1::WriteOptions& write) const;
+  absl::Status Pin(v1::DeleteSessionRequest& request) const;
 
   absl::Status Send(const char* method, const google::protobuf::Message& request, const std::string& request_id,
                     google::protobuf::Message& response) const;

@@ -91,22 +91,22 @@ absl::Status Settings(Context& context, const v1::UpdateSettingsRequest& request
   return context.Show(request, reply, PrintSettings);
 }
 
-// The uid tells a mistyped name from a retry of this deletion, and keeps that retry off a successor of the same name.
+// A session that is not there is a mistyped name, unless a request id says that this deletion is being repeated.
 absl::Status Delete(Context& context, v1::DeleteSessionRequest request) {
   if (!context.Has("NAME") && !context.Has("--session")) {
     return absl::InvalidArgumentError("name the session to erase: session delete NAME");
   }
+  if (context.Has("--request-id")) return context.Show(request, context.client().Call(request), PrintDeleted);
   v1::ListSessionsRequest search;
   search.set_prefix(request.session());
   const auto found = context.client().List(search, 1);
   if (!found.ok()) return found.status();
-  if (!found->sessions().empty() && found->sessions(0).name() == request.session()) {
-    request.set_uid(found->sessions(0).uid());
-  } else if (!context.Has("--request-id")) {
+  if (found->sessions().empty() || found->sessions(0).name() != request.session()) {
     return client::WithDetails(absl::NotFoundError("there is no session " + input::Quote(request.session()) +
                                                    "; `forge-client session list` shows those there are"),
                                {.reason = v1::ERROR_REASON_SESSION_NOT_FOUND});
   }
+  request.set_uid(found->sessions(0).uid());
   return context.Show(request, context.client().Call(request), PrintDeleted);
 }
 

@@ -15,6 +15,8 @@ const METHODS = {
 };
 const STREAMS = ["watch", "exportSession", "importSession"] as const;
 const UNARY = Object.keys(METHODS).filter((name) => !STREAMS.some((stream) => stream === name));
+const DELETION_PREFIX = "forge-uid:";
+const NO_SESSION = "none";
 
 type Methods = typeof v1.BeliefServiceDefinition.methods &
   typeof v1.ContradictionServiceDefinition.methods &
@@ -59,6 +61,7 @@ export class Client {
     if ("options" in request) {
       request.options ??= v1.WriteOptions.create();
       request.options.author ||= this.author;
+      if (method === "deleteSession") await this.#pin(request as v1.DeleteSessionRequest, request.options);
       request.options.requestId ||= randomUUID();
     }
     const { timeoutMs } = this.#connection.config;
@@ -99,6 +102,19 @@ export class Client {
     const commits = this.#follow(v1.WatchRequest.fromPartial(conform("WatchRequest", fields)), signal);
     await commits.next();
     return commits;
+  }
+
+  /**
+   * Ties a deletion to the session that has the name now, so that no retry can erase a successor. The request id
+   * carries the uid too, for the caller who repeats an unsettled deletion with that id alone.
+   */
+  async #pin(request: v1.DeleteSessionRequest, write: v1.WriteOptions): Promise<void> {
+    if (write.requestId.startsWith(DELETION_PREFIX)) request.uid ||= write.requestId.slice(DELETION_PREFIX.length);
+    if (!request.uid) {
+      const { sessions } = await this.call("listSessions", { prefix: request.session, pageSize: 1 });
+      request.uid = sessions.find(({ name }) => name === request.session)?.uid ?? NO_SESSION;
+    }
+    write.requestId ||= DELETION_PREFIX + request.uid;
   }
 
   async *#follow(request: v1.WatchRequest, signal?: AbortSignal): AsyncGenerator<v1.WatchResponse> {

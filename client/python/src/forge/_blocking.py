@@ -8,7 +8,7 @@ from typing import Any, Self, Unpack
 import grpc
 from google.protobuf.message import Message
 
-from forge import _private_daemon, v1
+from forge import _deletion, _private_daemon, v1
 from forge._calls import PAGE_SIZE, Call, M, T, route
 from forge._channels import Channels
 from forge._checking import checked
@@ -81,6 +81,8 @@ class Client(DaemonOperations):
 
     def _send(self, call: Call[Any]) -> Any:
         method = route(call.request, call.response)
+        if lookup := _deletion.lookup_for(call.request):
+            _deletion.pin(call.request, self._send(Call.of(lookup, v1.ListSessionsResponse)))
         config = self._link.config
         return self._persist(
             call.request_id, lambda channel: channel.unary_unary(*method)(call.request, config.timeout, config.metadata)

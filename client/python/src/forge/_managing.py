@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterable, Iterator
 from typing import Unpack
 
-from forge import v1
+from forge import _deletion, v1
 from forge._calls import Call, listing, operation
 from forge._inputs import Ref, Texts, WriteOptions, id_of, texts
 from forge._investigating import Investigating
@@ -62,7 +62,8 @@ class SessionOperations(Investigating, Recording, Querying, Reasoning):
 
     @operation
     def delete(self, *, uid: str = "", **options: Unpack[WriteOptions]) -> Call[None]:
-        """Erases the session for good, if it exists. With a `uid`, a successor of the same name is spared."""
+        """Erases the session for good, if it exists; with a `uid`, only if it has that. A retry spares a successor."""
+        options["request_id"] = options.get("request_id") or _deletion.ID_PREFIX + uid
         return self._write(v1.DeleteSessionRequest(uid=uid), v1.DeleteSessionResponse, options).then(lambda _: None)
 
     def _fork(self, name: str, at: str | int | None, options: WriteOptions) -> Call[v1.ForkSessionResponse]:
