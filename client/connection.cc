@@ -13,6 +13,7 @@
 #include <thread>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
 #include "client/defaults.h"
 #include "client/errors.h"
 #include "client/private_daemon.h"
@@ -38,6 +39,9 @@ bool IsLocal(const std::string& address) {
 absl::Status CheckAddress(const std::string& address) {
   if (address.starts_with(kUnix)) {
     const size_t length = address.size() - kUnix.size();
+    if (address.find(',') != std::string::npos) {
+      return absl::InvalidArgumentError("gRPC cannot reach a socket whose path has a comma: " + address);
+    }
     if (length > 0 && length < sizeof(sockaddr_un::sun_path)) return absl::OkStatus();
     return absl::InvalidArgumentError("the path of a socket takes 1 to 107 bytes, unlike that of " + address);
   }
@@ -74,7 +78,10 @@ std::shared_ptr<grpc::Channel> NewChannel(const std::string& address, const std:
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   const auto credentials =
       tls ? grpc::SslCredentials({tls->authorities, tls->key, tls->certificate}) : grpc::InsecureChannelCredentials();
-  return grpc::CreateCustomChannel(address, credentials, arguments);
+  // gRPC reads its target as a URI.
+  const std::string target =
+      address.starts_with(kUnix) ? absl::StrReplaceAll(address, {{"%", "%25"}, {"?", "%3F"}, {"#", "%23"}}) : address;
+  return grpc::CreateCustomChannel(target, credentials, arguments);
 }
 
 // Returns once the channel has connected, has failed to, or has taken too long.

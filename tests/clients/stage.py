@@ -53,6 +53,7 @@ class Stage(ExitStack):
             "XDG_DATA_HOME": str(home / "data"),
             "RELAY": f"unix:{home}/relay",
         }
+        self._environment |= {name: self._expand(value) for name, value in scenario.get("environment", {}).items()}
         (home / "run").mkdir()
         self.callback(subprocess.run, [BIN / "forge-client", "daemon", "stop"], env=self._environment)
 

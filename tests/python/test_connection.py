@@ -122,6 +122,7 @@ def test_mutual_tls_and_a_token_from_the_environment(scratch, monkeypatch):
     [
         ({"server": "nonsense"}, "unix:PATH or HOST:PORT"),
         ({"server": "unix:/" + "x" * 200}, "1 to 107 bytes"),
+        ({"server": "unix:/one,two"}, "has a comma"),
         ({"server": "forge.invalid:7411", "token": TOKEN}, "unencrypted"),
         ({"token": "two words"}, "one word"),
         ({"tls_ca": __file__ + ".missing"}, "cannot read"),

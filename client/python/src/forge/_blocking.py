@@ -154,8 +154,8 @@ class Client(DaemonOperations):
     def _new_channel(self) -> grpc.Channel:
         config = self._link.config
         if config.credentials:
-            return grpc.secure_channel(config.address, config.credentials, config.channel_options)
-        return grpc.insecure_channel(config.address, config.channel_options)
+            return grpc.secure_channel(config.target, config.credentials, config.channel_options)
+        return grpc.insecure_channel(config.target, config.channel_options)
 
 
 class Session(SessionOperations):

@@ -15,6 +15,7 @@ from forge._errors import InvalidArgumentError
 StrPath = str | os.PathLike[str]
 
 _LONGEST_SOCKET_PATH = 107
+_URI_ESCAPES = str.maketrans({"%": "%25", "?": "%3F", "#": "%23"})
 
 
 class Options(TypedDict, total=False):
@@ -55,6 +56,9 @@ class Config:
         server = _setting(options, "server")
         self.private = not server
         self.address = _checked_address(server or _private_daemon.address())
+        on_socket = self.address.startswith("unix:")
+        # gRPC reads its target as a URI.
+        self.target = self.address.translate(_URI_ESCAPES) if on_socket else self.address
         self.author = _setting(options, "author") or _login_name()
         self.timeout = options.get("timeout", 600.0)
         self.retry_for = options.get("retry_for", 10.0)
@@ -104,6 +108,8 @@ def _checked_address(address: str) -> str:
     if address.startswith("unix:"):
         if not 0 < len(os.fsencode(address.removeprefix("unix:"))) <= _LONGEST_SOCKET_PATH:
             raise InvalidArgumentError(f"the path of a socket takes 1 to {_LONGEST_SOCKET_PATH} bytes: {address}")
+        if "," in address:
+            raise InvalidArgumentError(f"gRPC cannot reach a socket whose path has a comma: {address}")
     elif not re.fullmatch(r"[^/]+:[0-9]+", address):
         raise InvalidArgumentError(f'"{address}" is not an address; write unix:PATH or HOST:PORT')
     return address

@@ -166,8 +166,8 @@ class Client(DaemonOperations):
     def _new_channel(self) -> grpc.aio.Channel:
         config = self._link.config
         if config.credentials:
-            return grpc.aio.secure_channel(config.address, config.credentials, config.channel_options)
-        return grpc.aio.insecure_channel(config.address, config.channel_options)
+            return grpc.aio.secure_channel(config.target, config.credentials, config.channel_options)
+        return grpc.aio.insecure_channel(config.target, config.channel_options)
 
 
 class Session(SessionOperations):
