@@ -125,6 +125,7 @@ absl::StatusOr<std::shared_ptr<Connection>> Connection::Create(Options options) 
   if (!address.ok()) return address.status();
   if (absl::Status status = CheckAddress(*address); !status.ok()) return status;
   if (absl::Status status = CheckCredentials(options, *address); !status.ok()) return status;
+  if (options.retry_for == kRetryByAddress) options.retry_for = address->starts_with(kUnix) ? 10s : 120s;
   return std::make_shared<Connection>(std::move(options), *std::move(address));
 }
 
@@ -137,7 +138,8 @@ absl::StatusOr<std::shared_ptr<grpc::Channel>> Connection::Channel(bool may_star
   return channel_ = NewChannel(address_, options_.tls);
 }
 
-// A failed channel reconnects on gRPC's schedule, which takes seconds. A new one tries at once.
+// A failed channel reconnects on gRPC's schedule, and waits 30 seconds before it looks its host's name up again. A new
+// one does both at once.
 void Connection::Discard(const std::shared_ptr<grpc::Channel>& channel) {
   const MutexLock lock(mutex_);
   if (channel_ == channel) channel_.reset();

@@ -15,6 +15,9 @@ struct TlsOptions {
   std::string key;
 };
 
+// As `retry_for`: ten seconds for a Unix socket, and two minutes for a host, whose container may have to start anew.
+inline constexpr std::chrono::milliseconds kRetryByAddress = std::chrono::milliseconds::min();
+
 struct Options {
   // unix:PATH or HOST:PORT. Empty means the user's private daemon, which is started if it is not running.
   std::string address;
@@ -30,7 +33,7 @@ struct Options {
   // The longest that one attempt at a call may take. Streams have no limit.
   std::chrono::milliseconds timeout = std::chrono::minutes(10);
   // How long a call is retried when the daemon goes away or cannot write.
-  std::chrono::milliseconds retry_for = std::chrono::seconds(10);
+  std::chrono::milliseconds retry_for = kRetryByAddress;
   // Retry even if this client has never reached the daemon. By default a wrong address fails at once.
   bool wait_for_daemon = false;
 

@@ -22,6 +22,11 @@ class Library : public ::testing::Test {
   const Client client_ = Client::Create({.address = daemon_.address(), .retry_for = std::chrono::minutes(1)}).value();
 };
 
+TEST(Options, AHostIsGivenLongerToComeBackThanASocket) {
+  EXPECT_EQ(Client::Create({.address = "unix:socket"})->options().retry_for, std::chrono::seconds(10));
+  EXPECT_EQ(Client::Create({.address = "forge.invalid:7411"})->options().retry_for, std::chrono::minutes(2));
+}
+
 TEST_F(Library, AFailureHasItsReasonItemAndField) {
   v1::AddBeliefsRequest batch;
   *batch.add_beliefs() = Action("Fine").belief();

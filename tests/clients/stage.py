@@ -5,6 +5,7 @@ import os
 import resource
 import shlex
 import signal
+import socket
 import subprocess
 import time
 from collections.abc import Callable
@@ -18,6 +19,7 @@ from typing import Any
 from harness import BIN, run
 from relay import AUTHOR, Relay
 
+UNSHARE = ["unshare", "--map-root-user", "--mount"]
 OPTIONS = {
     "server": "",
     "author": AUTHOR,
@@ -36,6 +38,11 @@ def wait_until(condition: Callable[[], object]) -> None:
         time.sleep(0.005)
 
 
+def _free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
 class Stage(ExitStack):
     """Each step in words is the method of that name. Leaving a `with` block ends every process."""
 
@@ -52,6 +59,7 @@ class Stage(ExitStack):
             "XDG_RUNTIME_DIR": str(home / "run"),
             "XDG_DATA_HOME": str(home / "data"),
             "RELAY": f"unix:{home}/relay",
+            "PORT": str(_free_port()),
         }
         self._environment |= {name: self._expand(value) for name, value in scenario.get("environment", {}).items()}
         (home / "run").mkdir()
@@ -74,7 +82,7 @@ class Stage(ExitStack):
             getattr(self, words.replace(" ", "_"))(*filter(None, [argument]))
 
     def the_daemon_starts(self, flags: str = "") -> None:
-        self._daemon = self._spawn([BIN / "forge-server", *shlex.split(flags)], stderr=subprocess.PIPE)
+        self._daemon = self._spawn([BIN / "forge-server", *shlex.split(self._expand(flags))], stderr=subprocess.PIPE)
         assert any("event=started" in line for line in self._daemon.stderr)
 
     def the_daemon_is_killed(self) -> None:
@@ -140,6 +148,8 @@ class Stage(ExitStack):
         if given.get("server") == "$RELAY":
             assert self._relay
         command = [*self._driver, self._expand(json.dumps(OPTIONS | given))]
+        for target, source in self._scenario.get("mounts", {}).items():
+            command = [*UNSHARE, "sh", "-c", f'mount --bind {source} {target} && exec "$@"', "-", *command]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         clients = [self._spawn(command, **pipes) for _ in range(self._scenario.get("clients", 1))]
         assert all(client.stdout.readline() == "ready\n" for client in clients)

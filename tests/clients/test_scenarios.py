@@ -1,6 +1,7 @@
 """Runs every scenario against every client library."""
 
 import os
+import subprocess
 import sys
 import tempfile
 import tomllib
@@ -8,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from harness import BIN, ROOT
-from stage import Stage
+from stage import UNSHARE, Stage
 
 HERE = Path(__file__).parent
 SCENARIOS = tomllib.loads((HERE / "scenarios.toml").read_text())
@@ -25,6 +26,8 @@ def test_scenario(name: str, language: str) -> None:
     scenario = SCENARIOS[name]
     if scenario.get("needs_root") and os.geteuid() != 0:
         pytest.skip("it needs root")
+    if "mounts" in scenario and subprocess.run([*UNSHARE, "true"], capture_output=True).returncode != 0:
+        pytest.skip("user namespaces are not allowed here")
     # Not under TMPDIR, which may be too long for the path of a socket.
     with (
         tempfile.TemporaryDirectory(prefix="forge-test.", dir="/tmp") as home,

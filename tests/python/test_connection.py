@@ -134,6 +134,10 @@ def test_bad_options_are_refused_before_any_channel_is_made(options, message):
         Config(options)
 
 
+def test_a_host_is_given_longer_to_come_back_than_a_socket():
+    assert [Config({"server": server}).retry_for for server in ("unix:socket", "forge.invalid:7411")] == [10, 120]
+
+
 @pytest.mark.usefixtures("private_daemon")
 def test_racing_clients_start_one_daemon(scratch):
     python = [sys.executable, "-c", "import forge; forge.connect().did('Raced')"]

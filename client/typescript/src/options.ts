@@ -28,7 +28,10 @@ export interface Options {
   allowPlaintextToken?: boolean;
   /** How long one attempt at a call may take; ten minutes by default. */
   timeoutMs?: number;
-  /** How long a call is retried when the daemon goes away or cannot write; ten seconds by default. */
+  /**
+   * How long a call is retried when the daemon goes away or cannot write. By default ten seconds for a Unix socket, and
+   * two minutes for a host, whose container may have to start anew.
+   */
   retryForMs?: number;
   /** Retry even if the daemon has never been reached. By default a wrong address fails at once. */
   wait?: boolean;
@@ -90,7 +93,7 @@ export function configure(options: Options) {
     metadata,
     author: options.author || env.FORGE_AUTHOR || env.USER || env.LOGNAME || accountName(),
     timeoutMs: options.timeoutMs ?? 600_000,
-    retryForMs: options.retryForMs ?? 10_000,
+    retryForMs: options.retryForMs ?? (address.startsWith("unix:") ? 10_000 : 120_000),
     wait: options.wait ?? false,
     daemonProgram: options.daemonProgram || "forge-server",
   };

@@ -42,7 +42,10 @@ class Options(TypedDict, total=False):
     timeout: float | None
     """The seconds that one attempt at a call may take; 600 by default. None sets no limit, nor have streams one."""
     retry_for: float
-    """The seconds for which a call is retried when the daemon goes away or cannot write; 10 by default."""
+    """The seconds for which a call is retried when the daemon goes away or cannot write.
+
+    By default 10 for a Unix socket, and 120 for a host, whose container may have to start anew.
+    """
     wait: bool
     """Retry even if the daemon has never been reached. By default a wrong address fails at once."""
     daemon_program: StrPath
@@ -61,7 +64,7 @@ class Config:
         self.target = self.address.translate(_URI_ESCAPES) if on_socket else self.address
         self.author = _setting(options, "author") or _login_name()
         self.timeout = options.get("timeout", 600.0)
-        self.retry_for = options.get("retry_for", 10.0)
+        self.retry_for = options.get("retry_for", 10.0 if on_socket else 120.0)
         self.wait = options.get("wait", False)
         self.daemon_program = options.get("daemon_program")
         self.credentials = _credentials(options)
