@@ -3,7 +3,7 @@ add_library(forge_defaults STATIC defaults.cc)
 forge_configure(forge_defaults)
 target_link_libraries(forge_defaults PUBLIC absl::statusor)
 
-add_library(forge_client STATIC client.cc connection.cc errors.cc private_daemon.cc)
+add_library(forge_client STATIC authorities.cc client.cc connection.cc errors.cc private_daemon.cc)
 forge_configure(forge_client)
 target_link_libraries(forge_client PUBLIC forge_proto absl::statusor
                                    PRIVATE forge_defaults forge_grpc absl::cord absl::strings Threads::Threads)

@@ -14,6 +14,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
+#include "client/authorities.h"
 #include "client/defaults.h"
 #include "client/errors.h"
 #include "client/private_daemon.h"
@@ -126,6 +127,7 @@ absl::StatusOr<std::shared_ptr<Connection>> Connection::Create(Options options) 
   if (absl::Status status = CheckAddress(*address); !status.ok()) return status;
   if (absl::Status status = CheckCredentials(options, *address); !status.ok()) return status;
   if (options.retry_for == kRetryByAddress) options.retry_for = address->starts_with(kUnix) ? 10s : 120s;
+  if (options.tls && options.tls->authorities.empty()) options.tls->authorities = SystemAuthorities();
   return std::make_shared<Connection>(std::move(options), *std::move(address));
 }
 

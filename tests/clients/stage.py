@@ -85,6 +85,12 @@ class Stage(ExitStack):
         self._daemon = self._spawn([BIN / "forge-server", *shlex.split(self._expand(flags))], stderr=subprocess.PIPE)
         assert any("event=started" in line for line in self._daemon.stderr)
 
+    def a_certificate_is_made(self, name: str) -> None:
+        """For 127.0.0.1, and its own authority, in NAME.pem and NAME.key."""
+        request = f"req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN={name}"
+        files = f"-addext subjectAltName=IP:127.0.0.1 -keyout {name}.key -out {name}.pem"
+        run("openssl", *request.split(), *files.split(), cwd=self._home)
+
     def the_daemon_is_killed(self) -> None:
         self._daemon.kill()
         self._daemon.wait()

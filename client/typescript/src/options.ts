@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { isIPv4 } from "node:net";
 import { userInfo } from "node:os";
 import { type ChannelCredentials, credentials, Metadata } from "@grpc/grpc-js";
+import { systemAuthorities } from "./authorities.js";
 import { checkKeys, refuseType } from "./checks.js";
 import { ForgeError } from "./errors.js";
 import { privateAddress } from "./private-daemon.js";
@@ -12,7 +13,7 @@ export interface Options {
   server?: string;
   /** Who is writing [FORGE_AUTHOR]. By default your login name. */
   author?: string;
-  /** Use TLS, trusting the usual authorities [FORGE_TLS=1]. */
+  /** Use TLS, trusting the system's authorities [FORGE_TLS=1]. */
   tls?: boolean;
   /** Use TLS, trusting the authorities in this PEM file [FORGE_TLS_CA]. */
   tlsCa?: string;
@@ -127,7 +128,7 @@ function tlsCredentials(options: Options): ChannelCredentials | undefined {
   const certificate = read(options.tlsCert ?? env.FORGE_TLS_CERT);
   if (!key !== !certificate) refuse("mutual TLS takes both a certificate and its key");
   const wanted = authorities || key || (options.tls ?? env.FORGE_TLS === "1");
-  return wanted ? credentials.createSsl(authorities, key, certificate) : undefined;
+  return wanted ? credentials.createSsl(authorities ?? systemAuthorities(), key, certificate) : undefined;
 }
 
 function read(path: string | undefined): Buffer | undefined {

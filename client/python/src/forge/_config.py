@@ -10,6 +10,7 @@ from typing import TypedDict
 import grpc
 
 from forge import _private_daemon
+from forge._authorities import system_authorities
 from forge._errors import InvalidArgumentError
 
 StrPath = str | os.PathLike[str]
@@ -131,7 +132,7 @@ def _credentials(options: Options) -> grpc.ChannelCredentials | None:
     if bool(key) != bool(certificate):
         raise InvalidArgumentError("mutual TLS takes both a certificate and its key")
     if authorities or key or _setting(options, "tls") in ("1", "True"):
-        return grpc.ssl_channel_credentials(authorities, key, certificate)
+        return grpc.ssl_channel_credentials(authorities or system_authorities(), key, certificate)
     return None
 
 
