@@ -63,16 +63,12 @@ absl::Status CheckUtf8(const Message& request) {
 class WatchCursor {
  public:
   explicit WatchCursor(v1::WatchRequest request) : request_(std::move(request)) {
-    for (const v1::WatchPosition& position : request_.after()) seen_[position.session_uid()] = position.revision();
+    for (const v1::WatchPosition& position : request_.after()) seen_[position.session_uid()] = position;
   }
 
   const v1::WatchRequest& NextRequest() {
     request_.clear_after();
-    for (const auto& [uid, revision] : seen_) {
-      v1::WatchPosition& position = *request_.add_after();
-      position.set_session_uid(uid);
-      position.set_revision(revision);
-    }
+    for (const auto& [uid, position] : seen_) *request_.add_after() = position;
     return request_;
   }
 
@@ -81,7 +77,7 @@ class WatchCursor {
   void Advance(const v1::WatchResponse& whole) {
     if (whole.started()) {
       begun_ = true;
-      for (const v1::WatchPosition& position : whole.positions()) seen_[position.session_uid()] = position.revision();
+      for (const v1::WatchPosition& position : whole.positions()) seen_[position.session_uid()] = position;
       // "From now on" has been pinned down: a session that is not named by now is new, and wanted from its beginning.
       if (request_.from_revision() == 0) request_.set_from_revision(1);
     } else if (std::ranges::count(whole.events(), v1::EVENT_KIND_SESSION_DELETED, &v1::Event::kind) > 0) {
@@ -89,7 +85,10 @@ class WatchCursor {
       seen_.erase(whole.session().uid());
       request_.set_from_revision(1);
     } else {
-      seen_[whole.session().uid()] = whole.session().revision();
+      v1::WatchPosition& position = seen_[whole.session().uid()];
+      position.set_session_uid(whole.session().uid());
+      position.set_revision(whole.session().revision());
+      position.set_generation(whole.generation());
       // Any other session of this name is a successor, even if the deletion falls in an outage.
       if (!request_.all_sessions()) request_.set_from_revision(1);
     }
@@ -97,7 +96,7 @@ class WatchCursor {
 
  private:
   v1::WatchRequest request_;
-  std::map<std::string, uint64_t> seen_;
+  std::map<std::string, v1::WatchPosition> seen_;  // By uid.
   bool begun_ = false;
 };
 

@@ -65,7 +65,7 @@ class Client {
 
   // Delivers each commit once, whole and in order, for as long as `receive` returns true and no stop is requested;
   // then it returns OK. Once it has begun it outlasts any outage, and never starts a daemon. A message with
-  // `started` marks each connection.
+  // `started` marks each connection. It fails with ERROR_REASON_WRONG_STATE if a restore has undone what it delivered.
   absl::Status Watch(v1::WatchRequest request, const std::function<bool(const v1::WatchResponse&)>& receive,
                      const std::stop_token& stop = {}) const;
 

@@ -60,6 +60,13 @@ class Daemon:
         self.kill()
         self.start()
 
+    def restore(self, backup: str) -> None:
+        """Restarts on the data of the backup with this name."""
+        self.kill()
+        old = (self.folder / "data").rename(self.folder / "old")
+        run(BIN / "forge-server", "restore", old / "backups" / backup, "--data-dir", self.folder / "data")
+        self.start()
+
     @contextmanager
     def frozen(self) -> Iterator[None]:
         """Meanwhile it accepts calls, and answers none."""

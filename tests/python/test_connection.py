@@ -76,6 +76,21 @@ def test_a_watch_resumes_from_saved_positions_and_joins_a_large_commit(client, s
     assert (commit.session.revision, len(commit.events)) == (2, 1500)
 
 
+def test_a_saved_position_notices_that_its_revision_was_written_anew(daemon, client, session):
+    session.did("Kept")
+    client.backup("early")
+    session.did("Lost")
+    saved = [
+        forge.v1.WatchPosition(session_uid=each.session.uid, revision=each.session.revision, generation=each.generation)
+        for each in islice(client.watch(from_revision=1), 2)
+    ]
+    daemon.restore("early")
+    session.did("Other")
+    assert next(session.watch(after=saved[:1])).statement == "Other"
+    with pytest.raises(forge.WrongStateError, match="restore"):
+        session.watch(after=saved[1:])
+
+
 def test_a_watch_tells_of_a_deletion_once(daemon, session):
     session.did("Began")
     kinds = (forge.name_of(event, "kind") for event in session.watch())

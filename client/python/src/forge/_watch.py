@@ -1,7 +1,7 @@
 """Keeps a watch's place, so that a new stream goes on from there without gap or repeat."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TypedDict
 
 import grpc
@@ -15,8 +15,11 @@ from forge._retry import Link
 class WatchOptions(TypedDict, total=False):
     from_revision: int
     """The first revision wanted; 1 is the beginning. By default only what happens from now on."""
-    after: Mapping[str, int]
-    """To resume an earlier watch: the last revision seen, by session uid. Other sessions start at `from_revision`."""
+    after: Mapping[str, int] | Iterable[v1.WatchPosition]
+    """To resume an earlier watch: the last revision seen, by session uid. Other sessions start at `from_revision`.
+
+    Only a position with that commit's `generation` notices that a restore has had the revision written anew.
+    """
     kinds: Texts
     """Only these kinds of event, such as "belief_added" or "contradiction_opened"."""
     min_severity: Severity
@@ -34,7 +37,10 @@ class Cursor:
             kinds=[value_of(v1.EventKind, kind) for kind in texts(options.get("kinds", ()))],
             min_severity=value_of(v1.Severity, options.get("min_severity")),
         )
-        self._seen = dict(options.get("after", {}))
+        after = options.get("after", ())
+        if isinstance(after, Mapping):
+            after = [v1.WatchPosition(session_uid=uid, revision=revision) for uid, revision in after.items()]
+        self._seen = {position.session_uid: position for position in after}
         self._end = time.monotonic() + options["duration"] if "duration" in options else None
         self._parts = v1.WatchResponse()
         self._started = False
@@ -51,13 +57,13 @@ class Cursor:
     def next_request(self) -> v1.WatchRequest:
         self._parts.Clear()
         del self._request.after[:]
-        self._request.after.extend(v1.WatchPosition(session_uid=uid, revision=at) for uid, at in self._seen.items())
+        self._request.after.extend(self._seen.values())
         return self._request
 
     def advance(self, message: v1.WatchResponse) -> v1.WatchResponse | None:
         """Returns what to hand over, if anything: first the start of the watch, then whole commits."""
         if message.started:
-            self._seen.update((position.session_uid, position.revision) for position in message.positions)
+            self._seen.update((position.session_uid, position) for position in message.positions)
             # "From now on" has been pinned down: a session that is not named by now is wanted from its beginning.
             self._request.from_revision = self._request.from_revision or 1
             resumed, self._started = self._started, True
@@ -73,7 +79,9 @@ class Cursor:
             self._seen.pop(commit.session.uid, None)
             self._request.from_revision = 1
         else:
-            self._seen[commit.session.uid] = commit.session.revision
+            self._seen[commit.session.uid] = v1.WatchPosition(
+                session_uid=commit.session.uid, revision=commit.session.revision, generation=commit.generation
+            )
             if not self._request.all_sessions:
                 # Any other session of this name is a successor, even if the deletion falls in an outage.
                 self._request.from_revision = 1
