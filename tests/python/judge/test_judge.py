@@ -56,6 +56,31 @@ def test_from_start_or_a_bookmark_that_cannot_be_right_judges_again(session, cha
     assert len(chat.requests) == 5
 
 
+@pytest.mark.parametrize("flags", [[], ["--from-now"]])
+def test_revisions_that_are_written_anew_after_a_restore_are_judged(daemon, client, session, disagree, once, flags):
+    session.observe("The weather is fine")
+    client.backup("early")
+    session.observe("The queue is empty")
+    session.observe("The disk is full")
+    once(*flags)
+    daemon.restore("early")
+    disagree(session)
+    session.observe("The lights are on")
+    assert "c1" in once()
+
+
+def test_it_goes_on_following_after_a_restore(daemon, client, session, disagree, judge):
+    session.observe("The weather is fine")
+    client.backup("early")
+    disagree(session)
+    process = judge("--session", "test")
+    assert process.stdout.readline().startswith("test c1")
+    next(line for line in process.stderr if "watching" in line)
+    daemon.restore("early")
+    disagree(session)
+    assert process.stdout.readline().startswith("test c1")
+
+
 def test_a_belief_that_gains_confidence_is_judged_then(session, chat, once):
     chat.conflicts.append(("Replays are harmless", "A replay billed the card"))
     session.assume("Replays are harmless", confidence=0.3)

@@ -73,8 +73,9 @@ class Judge:
     def skip_backlog(self) -> None:
         """Takes everything that has been recorded so far as judged."""
         for head in self._heads(self._session):
-            with self._folder.hold(head.uid) as progress:
-                progress.start_at(Bookmark(head.revision, events=sys.maxsize))
+            with self._folder.hold(head.uid) as progress, suppress(forge.NotFoundError):
+                committed = _time_of(self._client.session(head.name), head.revision)
+                progress.start_at(Bookmark(head.revision, sys.maxsize, committed))
 
     def catch_up(self) -> None:
         """Judges what was recorded since the bookmarks, and retries the beliefs that were left waiting."""
@@ -86,6 +87,15 @@ class Judge:
 
         Beliefs that come within `gather` seconds of the first, or while the model is busy, are judged together.
         """
+        while True:
+            try:
+                return self._follow(gather)
+            except forge.WrongStateError as error:
+                if error.field != "after":
+                    raise
+                _log.warning("a session was restored or repaired; catching up again")
+
+    def _follow(self, gather: float) -> None:
         # The watch only says where to look. What is left to do always comes from the history and the bookmarks.
         inbox = _Inbox(_outlast_outages(lambda: self._client.watch(self._session)))
         _outlast_outages(self.catch_up)
@@ -125,7 +135,7 @@ class Judge:
             head = next(self._heads(known.name), None)
             if head is None or head.uid != known.uid:
                 return
-            if progress.bookmark.revision > head.revision:  # It was restored from a backup.
+            if _was_undone(session, progress.bookmark, head):
                 progress.start_at(Bookmark())
             retries = [Turn(each, False, Bookmark()) for each in progress.waiting if retry]
             for turns in (list(_backlog(session, progress.bookmark, head.revision)), retries):
@@ -174,12 +184,27 @@ class _Inbox:
             self._queue.put(None)
 
 
+def _time_of(session: forge.Session, revision: int) -> int:
+    """When the revision was committed, as a bookmark has it."""
+    request = v1.ListHistoryRequest(session=session.name, from_revision=revision, page_size=1)
+    events = session.client.call(request, v1.ListHistoryResponse).events
+    return events[0].time.ToMicroseconds() if events and events[0].revision == revision else 0
+
+
+def _was_undone(session: forge.Session, bookmark: Bookmark, head: v1.Session) -> bool:
+    """Whether a restore or a repair has taken the bookmark's commit out of the history."""
+    if bookmark.revision > head.revision:
+        return True
+    return bookmark.time != 0 and bookmark.time != _time_of(session, bookmark.revision)
+
+
 def _backlog(session: forge.Session, bookmark: Bookmark, revision: int) -> Iterator[Turn]:
     place = Bookmark()
     for event in session.history(from_revision=bookmark.revision):
         if event.revision > revision:
             return
-        place = Bookmark(event.revision, place.events + 1 if event.revision == place.revision else 1)
+        events = place.events + 1 if event.revision == place.revision else 1
+        place = Bookmark(event.revision, events, event.time.ToMicroseconds())
         if place > bookmark and event.kind in _OCCASIONS:
             yield Turn(event.belief_ids[0], event.kind == v1.EVENT_KIND_BELIEF_ADDED, place)
 

@@ -5,17 +5,19 @@ import hashlib
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 
-class Bookmark(NamedTuple):
+@dataclass(frozen=True, order=True)
+class Bookmark:
     """A place in a session's history. One commit can add thousands of beliefs, hence the count."""
 
     revision: int = 0
     events: int = 0
     """How many of that revision's events are behind us."""
+    time: int = field(default=0, compare=False)
+    """When it was committed, in microseconds, or 0. A revision that is written anew after a restore has another."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,8 @@ class Progress:
         self.waiting: list[str] = []
         with suppress(FileNotFoundError, ValueError, TypeError):
             revision, events, *waiting = json.loads(file.read_bytes())
-            self.bookmark, self.waiting = Bookmark(max(int(revision), 0), int(events)), list(map(str, waiting))
+            time = waiting.pop(0) if waiting and isinstance(waiting[0], int) else 0
+            self.bookmark, self.waiting = Bookmark(max(int(revision), 0), int(events), time), list(map(str, waiting))
 
     def start_at(self, bookmark: Bookmark) -> None:
         self._save(bookmark, [])
@@ -61,7 +64,7 @@ class Progress:
     def _save(self, bookmark: Bookmark, waiting: list[str]) -> None:
         self.bookmark, self.waiting = bookmark, waiting
         unfinished = self._file.with_suffix(".new")
-        unfinished.write_text(json.dumps([*bookmark, *waiting]))
+        unfinished.write_text(json.dumps([*astuple(bookmark), *waiting]))
         unfinished.replace(self._file)
 
 
