@@ -6,6 +6,15 @@
 namespace forge::cli {
 namespace {
 
+void PrintDataDirs(Screen& screen) {
+  const auto found = client::FindDataDirs();
+  if (!found.ok()) return;
+  screen.Line({"Its data is in ", found->chosen.string()});
+  for (const std::filesystem::path& other : found->passed_over) {
+    screen.Line({"Other sessions are in ", other.string(), "; serve them with forge-server --data-dir and --listen."});
+  }
+}
+
 // Runs `act`, which gives the daemon's process id or 0, and reports on it.
 absl::Status Report(Context& context, absl::StatusOr<pid_t> (*act)(), bool stops) {
   if (!context.client().options().address.empty()) {
@@ -23,6 +32,7 @@ absl::Status Report(Context& context, absl::StatusOr<pid_t> (*act)(), bool stops
   } else {
     context.screen().Line({*process != 0 ? "Stopped" : "Not running", "; the next command that needs it starts it."});
   }
+  if (!stops && !context.json()) PrintDataDirs(context.screen());
   return absl::OkStatus();
 }
 

@@ -48,6 +48,38 @@ TEST(PrivateDaemon, IsNotStartedForAnAddressOrForHelp) {
   EXPECT_EQ(user.daemon(), 0);
 }
 
+// Leaves a belief in a data folder of which nothing is remembered.
+std::string Fill(const std::string& folder, const std::string& statement) {
+  return "forge-server --data-dir " + folder + " --listen unix:old 2>/dev/null & forge-client belief add " + statement +
+         " --kind action --server unix:old --wait 60; kill $!; wait; ";
+}
+
+TEST(PrivateDaemon, FindsDataThatWasLeftInEitherPlace) {
+  for (const char* folder : {"data/forge", ".local/share/forge"}) {
+    NewUser user;
+    OutputOf(user.Type(Fill(folder, "Earlier")));
+    EXPECT_THAT(OutputOf(user.Type("forge-client belief list; forge-client daemon stop")), HasSubstr("Earlier"));
+    EXPECT_THAT(OutputOf(user.Type("unset XDG_DATA_HOME; forge-client belief list")), HasSubstr("Earlier"));
+  }
+}
+
+TEST(PrivateDaemon, KeepsToOneOfTwoDataFoldersAndNamesTheOther) {
+  NewUser user;
+  OutputOf(user.Type(Fill("data/forge", "Chosen") + Fill(".local/share/forge", "Other")));
+  EXPECT_THAT(OutputOf(user.Type("forge-client daemon status")),
+              HasSubstr("Other sessions are in " + (user.home() / ".local/share/forge").string()));
+  EXPECT_THAT(OutputOf(user.Type("unset XDG_DATA_HOME; forge-client belief list")), HasSubstr("Chosen"));
+}
+
+TEST(PrivateDaemon, ATemporaryDataFolderNeitherLeadsToTheUsersNorIsRemembered) {
+  NewUser user;
+  const std::string script = R"(other=$(mktemp -d -p /var/tmp); trap 'rm -r "$other"' EXIT
+      export TMPDIR=$HOME HOME=$other
+      (unset XDG_DATA_HOME; forge-client belief add Kept --kind action; forge-client daemon stop) >/dev/null
+      forge-client session list; ls ~/.local/state/forge; forge-client daemon stop >/dev/null)";
+  EXPECT_THAT(Lines(OutputOf(user.Type(script))), ElementsAre(HasSubstr("No sessions"), "runtime"));
+}
+
 using Sharing = CliTest;
 
 TEST_F(Sharing, TheSecondClientHearsOfItsConflictAndAKillChangesNothing) {

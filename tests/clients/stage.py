@@ -156,6 +156,7 @@ class Stage(ExitStack):
         command = [*self._driver, self._expand(json.dumps(OPTIONS | given))]
         for target, source in self._scenario.get("mounts", {}).items():
             command = [*UNSHARE, "sh", "-c", f'mount --bind {source} {target} && exec "$@"', "-", *command]
+        command = ["env", *(f"--unset={name}" for name in self._scenario.get("dropped", [])), *command]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         clients = [self._spawn(command, **pipes) for _ in range(self._scenario.get("clients", 1))]
         assert all(client.stdout.readline() == "ready\n" for client in clients)

@@ -9,7 +9,7 @@ cd "$scratch"
 
 # The defaults point away from the user's own daemon.
 unset "${!FORGE_@}"
-export XDG_RUNTIME_DIR=$scratch XDG_DATA_HOME=$scratch
+export HOME=$scratch XDG_RUNTIME_DIR=$scratch XDG_DATA_HOME=$scratch
 
 # expect PATTERN COMMAND... fails the test unless the command succeeds, and a line of its output matches.
 expect() {

@@ -44,7 +44,8 @@ def session(client: forge.Client) -> forge.Session:
 
 
 @pytest.fixture
-def private_daemon(scratch: Path) -> Iterator[None]:
+def private_daemon(scratch: Path, monkeypatch: pytest.MonkeyPatch) -> Iterator[None]:
     """For a test that has a client start the daemon: stops it afterwards."""
+    monkeypatch.setenv("HOME", str(scratch))
     yield
     run("forge-client", "daemon", "stop")

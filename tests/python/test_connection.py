@@ -179,6 +179,7 @@ def test_a_daemon_that_cannot_start_says_why(scratch, monkeypatch):
     with pytest.raises(forge.UnavailableError, match="no-such-server was not found"):
         forge.connect(daemon_program="no-such-server").status()
     (scratch / "file").touch()
+    monkeypatch.setenv("HOME", str(scratch))
     monkeypatch.setenv("XDG_DATA_HOME", str(scratch / "file"))
     with pytest.raises(forge.UnavailableError, match=f"did not start.*{scratch}/file"):
         forge.connect().status()

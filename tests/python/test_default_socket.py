@@ -24,7 +24,8 @@ CLIENTS = {
 
 
 @pytest.fixture(autouse=True)
-def _namespaces():
+def _namespaces(scratch, monkeypatch):
+    monkeypatch.setenv("HOME", str(scratch))
     if subprocess.run([*ISOLATED, "true"], capture_output=True).returncode != 0:
         pytest.skip("user namespaces are not allowed here")
     yield

@@ -138,7 +138,7 @@ test("TLS and a token admit a client, under the token's author", async (t) => {
 
 test("racing clients share one private daemon with forge-client", async (t) => {
   const daemon = new Daemon(t);
-  process.env.XDG_RUNTIME_DIR = process.env.XDG_DATA_HOME = daemon.folder;
+  process.env.HOME = process.env.XDG_RUNTIME_DIR = process.env.XDG_DATA_HOME = daemon.folder;
   const cli = (...words: string[]) => execFileSync("forge-client", words, { encoding: "utf8" });
   try {
     await Promise.all([1, 2, 3].map((i) => daemon.connect({ server: undefined }).did(`Restarted worker ${i}`)));

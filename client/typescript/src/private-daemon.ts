@@ -1,13 +1,14 @@
 // Finds and starts the user's own daemon, by the same rules and under the same lock as forge-client.
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { closeSync, existsSync, lstatSync, mkdirSync, openSync, readFileSync, statSync } from "node:fs";
+import { closeSync, existsSync, lstatSync, mkdirSync, openSync, readFileSync, readlinkSync, statSync } from "node:fs";
 import { createConnection } from "node:net";
 import { isAbsolute, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ForgeError } from "./errors.js";
 
 const SOCKET = "forge.sock";
+const RUNTIME_LINK = ".local/state/forge/runtime";
 const PATIENCE_MS = 60_000;
 
 export function privateAddress(): string {
@@ -85,10 +86,20 @@ function unavailable(message: string): never {
 function chooseRuntimeFolder(user: number | undefined): string {
   const base = process.env.XDG_RUNTIME_DIR ?? "";
   if (isAbsolute(base)) return join(base, "forge");
-  // MCP hosts and cron drop the variable. Its usual value still leads to the daemon that the user's shell has.
-  const usual = `/run/user/${user}`;
-  const info = existsSync(usual) ? statSync(usual) : undefined;
-  return info?.isDirectory() && info.uid === user ? join(usual, "forge") : `/tmp/forge-${user}`;
+  // MCP hosts and cron drop the variable. The value that the daemon last had, or else the usual one, leads to it.
+  for (const known of [rememberedRuntimeBase(), `/run/user/${user}`]) {
+    const info = existsSync(known) ? statSync(known) : undefined;
+    if (info?.isDirectory() && info.uid === user) return join(known, "forge");
+  }
+  return `/tmp/forge-${user}`;
+}
+
+function rememberedRuntimeBase(): string {
+  try {
+    return process.env.HOME ? readlinkSync(join(process.env.HOME, RUNTIME_LINK)) : "";
+  } catch {
+    return "";
+  }
 }
 
 function runtimeFolder(): string {

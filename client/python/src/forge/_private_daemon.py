@@ -18,6 +18,7 @@ from forge._errors import AccessDeniedError, UnavailableError
 
 _PROGRAM = "forge-server"
 _SOCKET = "forge.sock"
+_RUNTIME_LINK = ".local/state/forge/runtime"
 _PATIENCE_SECONDS = 60
 
 
@@ -50,11 +51,14 @@ def _choose_runtime_folder() -> Path:
     base = Path(os.environ.get("XDG_RUNTIME_DIR", ""))
     if base.is_absolute():
         return base / "forge"
-    # MCP hosts and cron drop the variable. Its usual value still leads to the daemon that the user's shell has.
-    usual = Path(f"/run/user/{os.geteuid()}")
-    with suppress(OSError):
-        if usual.is_dir() and usual.stat().st_uid == os.geteuid():
-            return usual / "forge"
+    # MCP hosts and cron drop the variable. The value that the daemon last had, or else the usual one, leads to it.
+    bases = [Path(f"/run/user/{os.geteuid()}")]
+    with suppress(KeyError, OSError):
+        bases.insert(0, Path(os.environ["HOME"], _RUNTIME_LINK).readlink())
+    for base in bases:
+        with suppress(OSError):
+            if base.is_dir() and base.stat().st_uid == os.geteuid():
+                return base / "forge"
     return Path(f"/tmp/forge-{os.geteuid()}")
 
 
