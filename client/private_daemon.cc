@@ -26,6 +26,11 @@ using namespace std::chrono_literals;
 namespace fs = std::filesystem;
 
 constexpr char kProgram[] = "forge-server";
+// A daemon whose socket is gone, as after a logout, takes this long at most to notice and let go of the data folder.
+constexpr auto kTimeToHandOver = 15s;
+constexpr auto kHandOverPause = 250ms;
+constexpr char kInUse[] = "is in use by another forge-server";
+constexpr char kInUseAdvice[] = " (`forge-client daemon stop` stops a private daemon)";
 
 // Polls until the condition holds, or gives up after a minute.
 template <typename Condition>
@@ -103,6 +108,22 @@ std::string LastLine(const fs::path& log, off_t offset) {
   return last;
 }
 
+absl::Status Start(const std::string& program, const fs::path& log) {
+  const Descriptor output(open(log.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
+  if (!output.ok()) return CannotOpen(log);
+  const off_t offset = lseek(output.get(), 0, SEEK_END);
+  const auto child = SpawnDetached(program, output);
+  if (!child.ok()) return child.status();
+  bool exited = false;
+  Await([&] {
+    exited = waitpid(*child, nullptr, WNOHANG) != 0;
+    return exited || Listening();
+  });
+  if (!exited) std::thread([pid = *child] { waitpid(pid, nullptr, 0); }).detach();
+  if (Listening()) return absl::OkStatus();
+  return absl::UnavailableError("the daemon did not start; " + log.string() + " ends with: " + LastLine(log, offset));
+}
+
 }  // namespace
 
 absl::StatusOr<pid_t> FindPrivateDaemon() {
@@ -132,29 +153,47 @@ absl::Status EnsurePrivateDaemon(const std::string& program) {
   }
   if (Listening()) return absl::OkStatus();
 
-  const fs::path log = *folder / "forge.log";
-  const Descriptor output(open(log.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
-  if (!output.ok()) return CannotOpen(log);
-  const off_t offset = lseek(output.get(), 0, SEEK_END);
-  const auto child = SpawnDetached(program.empty() ? DefaultProgram() : program, output);
-  if (!child.ok()) return child.status();
-  bool exited = false;
-  Await([&] {
-    exited = waitpid(*child, nullptr, WNOHANG) != 0;
-    return exited || Listening();
-  });
-  if (!exited) std::thread([pid = *child] { waitpid(pid, nullptr, 0); }).detach();
-  if (Listening()) return absl::OkStatus();
-  return absl::UnavailableError("the daemon did not start; " + log.string() + " ends with: " + LastLine(log, offset));
+  const auto give_up = std::chrono::steady_clock::now() + kTimeToHandOver;
+  while (true) {
+    absl::Status status = Start(program.empty() ? DefaultProgram() : program, *folder / "forge.log");
+    const std::string message(status.message());
+    if (message.find(kInUse) == std::string::npos) return status;
+    if (std::chrono::steady_clock::now() > give_up) return absl::UnavailableError(message + kInUseAdvice);
+    std::this_thread::sleep_for(kHandOverPause);
+  }
+}
+
+absl::StatusOr<pid_t> FindStrandedDaemon() {
+  const auto folders = FindDataDirs();
+  if (!folders.ok() || !DataDirInUse(folders->chosen)) return 0;
+  const fs::path lock = folders->chosen / kDataLockFile;
+  pid_t process = 0;
+  std::ifstream(lock) >> process;
+
+  // The id may be from another PID namespace, and a daemon that was given an address of its own is not ours to stop.
+  bool holds_lock = false;
+  bool is_private = false;
+  std::error_code gone;
+  for (fs::directory_iterator file("/proc/" + std::to_string(process) + "/fd", gone), end; file != end;
+       file.increment(gone)) {
+    holds_lock = holds_lock || fs::equivalent(file->path(), lock, gone);
+    is_private = is_private || fs::read_symlink(file->path(), gone).filename().string().starts_with("forge.sock.lock");
+  }
+  if (holds_lock && is_private) return process;
+  if (!DataDirInUse(folders->chosen)) return 0;
+  return absl::FailedPreconditionError(folders->chosen.string() + " is in use by a forge-server that is not your " +
+                                       "private daemon" + (holds_lock ? ", process " + std::to_string(process) : "") +
+                                       "; stop it where it was started");
 }
 
 absl::StatusOr<pid_t> StopPrivateDaemon() {
   auto daemon = FindPrivateDaemon();
+  if (daemon.ok() && *daemon == 0) daemon = FindStrandedDaemon();
   if (!daemon.ok() || *daemon == 0) return daemon;
   if (*daemon == kHiddenProcess)
     return absl::FailedPreconditionError("the daemon runs in another container; stop it there");
   const std::string name = "the daemon, process " + std::to_string(*daemon);
-  if (kill(*daemon, SIGTERM) != 0) return absl::ErrnoToStatus(errno, "cannot stop " + name);
+  if (kill(*daemon, SIGTERM) != 0 && errno != ESRCH) return absl::ErrnoToStatus(errno, "cannot stop " + name);
   if (!Await([&] { return Ended(*daemon); })) return absl::DeadlineExceededError(name + ", is still stopping");
   return daemon;
 }

@@ -6,6 +6,8 @@
 namespace forge::cli {
 namespace {
 
+constexpr char kStartsItself[] = "; the next command that needs it starts it.";
+
 void PrintDataDirs(Screen& screen) {
   const auto found = client::FindDataDirs();
   if (!found.ok()) return;
@@ -15,24 +17,48 @@ void PrintDataDirs(Screen& screen) {
   }
 }
 
-// Runs `act`, which gives the daemon's process id or 0, and reports on it.
-absl::Status Report(Context& context, absl::StatusOr<pid_t> (*act)(), bool stops) {
-  if (!context.client().options().address.empty()) {
-    return absl::InvalidArgumentError("this command is for your private daemon; drop --server and FORGE_SERVER");
-  }
-  const auto process = act();
+absl::Status CheckPrivate(Context& context) {
+  if (context.client().options().address.empty()) return absl::OkStatus();
+  return absl::InvalidArgumentError("this command is for your private daemon; drop --server and FORGE_SERVER");
+}
+
+void PrintState(bool running, pid_t process, const std::string& address) {
+  std::printf("{\"running\":%s,\"pid\":%d,\"address\":%s}\n", running ? "true" : "false", std::max(process, 0),
+              JsonString(address).c_str());
+}
+
+absl::Status Status(Context& context) {
+  if (absl::Status status = CheckPrivate(context); !status.ok()) return status;
+  auto process = client::FindPrivateDaemon();
+  const bool listening = process.value_or(0) != 0;
+  if (process.ok() && !listening) process = client::FindStrandedDaemon();
   if (!process.ok()) return process.status();
   const std::string address = client::DefaultAddress().value_or("");
-  const bool running = *process != 0 && !stops;
   if (context.json()) {
-    std::printf("{\"running\":%s,\"pid\":%d,\"address\":%s}\n", running ? "true" : "false", std::max(*process, 0),
-                JsonString(address).c_str());
-  } else if (running) {
-    context.screen().Line({"Running at ", address, *process > 0 ? ", as process " + std::to_string(*process) : ""});
-  } else {
-    context.screen().Line({*process != 0 ? "Stopped" : "Not running", "; the next command that needs it starts it."});
+    PrintState(*process != 0, *process, address);
+    return absl::OkStatus();
   }
-  if (!stops && !context.json()) PrintDataDirs(context.screen());
+  const std::string id = std::to_string(*process);
+  if (listening) {
+    context.screen().Line({"Running at ", address, *process > 0 ? ", as process " + id : ""});
+  } else if (*process != 0) {
+    context.screen().Line({"Running as process ", id, ", but not at ", address, "; `daemon stop` stops it."});
+  } else {
+    context.screen().Line({"Not running", kStartsItself});
+  }
+  PrintDataDirs(context.screen());
+  return absl::OkStatus();
+}
+
+absl::Status Stop(Context& context) {
+  if (absl::Status status = CheckPrivate(context); !status.ok()) return status;
+  const auto process = client::StopPrivateDaemon();
+  if (!process.ok()) return process.status();
+  if (context.json()) {
+    PrintState(false, *process, client::DefaultAddress().value_or(""));
+  } else {
+    context.screen().Line({*process != 0 ? "Stopped" : "Not running", kStartsItself});
+  }
   return absl::OkStatus();
 }
 
@@ -40,16 +66,8 @@ absl::Status Report(Context& context, absl::StatusOr<pid_t> (*act)(), bool stops
 
 std::vector<Command> DaemonCommands() {
   return {
-      {"daemon status",
-       "Say whether it is running, and where",
-       {},
-       {"daemon status"},
-       [](Context& context) { return Report(context, client::FindPrivateDaemon, /*stops=*/false); }},
-      {"daemon stop",
-       "Stop it; its data stays",
-       {},
-       {"daemon stop"},
-       [](Context& context) { return Report(context, client::StopPrivateDaemon, /*stops=*/true); }},
+      {"daemon status", "Say whether it is running, and where", {}, {"daemon status"}, Status},
+      {"daemon stop", "Stop it; its data stays", {}, {"daemon stop"}, Stop},
   };
 }
 

@@ -48,6 +48,26 @@ TEST(PrivateDaemon, IsNotStartedForAnAddressOrForHelp) {
   EXPECT_EQ(user.daemon(), 0);
 }
 
+// Its socket is still there, so it stays, as a daemon does that never looks.
+TEST(PrivateDaemon, OneThatIsOutOfReachIsFoundAndStopped) {
+  NewUser user;
+  OutputOf(user.Type("mkdir old; XDG_RUNTIME_DIR=$HOME/old forge-client belief add 'Ran it' --kind action"));
+  const pid_t stranded = ListenerOf(user.home() / "old/forge/forge.sock");
+  EXPECT_THAT(OutputOf(user.Type("forge-client daemon status")),
+              HasSubstr("Running as process " + std::to_string(stranded) + ", but not at"));
+  EXPECT_THAT(OutputOf(user.Type("forge-client daemon stop")), HasSubstr("Stopped"));
+  EXPECT_THAT(OutputOf(user.Type("forge-client daemon stop")), HasSubstr("Not running"));
+  EXPECT_THAT(OutputOf(user.Type("forge-client belief list")), HasSubstr("Ran it"));
+}
+
+TEST(PrivateDaemon, AnotherDaemonOnItsDataIsNamedAndLeftAlone) {
+  NewUser user;
+  const Process other({kServerBinary, "--listen", "unix:" + (user.home() / "own").string()}, user.options());
+  OutputOf(user.Type("forge-client session list --server unix:own --wait 60"));
+  EXPECT_THAT(ErrorOf(user.Type("forge-client daemon stop")), HasSubstr("not your private daemon, process "));
+  EXPECT_TRUE(other.running());
+}
+
 // Leaves a belief in a data folder of which nothing is remembered.
 std::string Fill(const std::string& folder, const std::string& statement) {
   return "forge-server --data-dir " + folder + " --listen unix:old 2>/dev/null & forge-client belief add " + statement +

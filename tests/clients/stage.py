@@ -103,6 +103,9 @@ class Stage(ExitStack):
         self._daemon.send_signal(signal.SIGSTOP)
         os.waitpid(self._daemon.pid, os.WUNTRACED)
 
+    def the_daemon_thaws(self) -> None:
+        self._daemon.send_signal(signal.SIGCONT)
+
     def the_disk_fills_up(self) -> None:
         self._file_limit = resource.prlimit(self._daemon.pid, resource.RLIMIT_FSIZE)
         resource.prlimit(self._daemon.pid, resource.RLIMIT_FSIZE, (0, self._file_limit[1]))

@@ -10,6 +10,10 @@ import { ForgeError } from "./errors.js";
 const SOCKET = "forge.sock";
 const RUNTIME_LINK = ".local/state/forge/runtime";
 const PATIENCE_MS = 60_000;
+// A daemon whose socket is gone, as after a logout, takes this long at most to notice and let go of the data folder.
+const HAND_OVER_MS = 15_000;
+const HAND_OVER_PAUSE_MS = 250;
+const IN_USE = "is in use by another forge-server";
 
 export function privateAddress(): string {
   return `unix:${join(runtimeFolder(), SOCKET)}`;
@@ -24,18 +28,30 @@ export async function ensurePrivateDaemon(program: string): Promise<void> {
   try {
     if (!(await takeLock(lock))) unavailable(`another client is stuck starting the daemon; it holds ${lockFile}`);
     if (await listening(folder)) return;
-    const log = join(folder, "forge.log");
-    const offset = existsSync(log) ? statSync(log).size : 0;
-    const daemon = await spawnDetached(program, log);
-    const deadline = performance.now() + PATIENCE_MS;
-    const starting = () => daemon.exitCode === null && daemon.signalCode === null && performance.now() < deadline;
-    while (starting() && !(await listening(folder))) await sleep(5);
-    if (await listening(folder)) return;
-    const lastLine = readFileSync(log).subarray(offset).toString().trimEnd().split("\n").at(-1);
-    unavailable(`the daemon did not start; ${log} ends with: ${lastLine}`);
+    const giveUpAt = performance.now() + HAND_OVER_MS;
+    for (;;) {
+      const failure = await start(program, folder);
+      if (!failure) return;
+      if (!failure.includes(IN_USE)) unavailable(failure);
+      if (performance.now() > giveUpAt) unavailable(`${failure} (\`forge-client daemon stop\` stops a private daemon)`);
+      await sleep(HAND_OVER_PAUSE_MS);
+    }
   } finally {
     closeSync(lock);
   }
+}
+
+/** Returns what the daemon said, if it did not start. */
+async function start(program: string, folder: string): Promise<string | undefined> {
+  const log = join(folder, "forge.log");
+  const offset = existsSync(log) ? statSync(log).size : 0;
+  const daemon = await spawnDetached(program, log);
+  const deadline = performance.now() + PATIENCE_MS;
+  const starting = () => daemon.exitCode === null && daemon.signalCode === null && performance.now() < deadline;
+  while (starting() && !(await listening(folder))) await sleep(5);
+  if (await listening(folder)) return undefined;
+  const lastLine = readFileSync(log).subarray(offset).toString().trimEnd().split("\n").at(-1);
+  return `the daemon did not start; ${log} ends with: ${lastLine}`;
 }
 
 /**

@@ -20,6 +20,10 @@ _PROGRAM = "forge-server"
 _SOCKET = "forge.sock"
 _RUNTIME_LINK = ".local/state/forge/runtime"
 _PATIENCE_SECONDS = 60
+# A daemon whose socket is gone, as after a logout, takes this long at most to notice and let go of the data folder.
+_HAND_OVER_SECONDS = 15
+_HAND_OVER_PAUSE = 0.25
+_IN_USE = "is in use by another forge-server"
 
 
 def address() -> str:
@@ -36,15 +40,28 @@ def ensure_running(program: str | os.PathLike[str] | None) -> None:
             raise UnavailableError(f"another client is stuck starting the daemon; it holds {lock.name}")
         if _listening(folder):
             return
-        log = folder / "forge.log"
-        with _open(log) as output:
-            offset = output.tell()
-            daemon = _spawn(program or shutil.which(_PROGRAM, path=Path(sys.executable).parent) or _PROGRAM, output)
-        _await(lambda: daemon.poll() is not None or _listening(folder))
-        threading.Thread(target=daemon.wait, name="forge-server reaper", daemon=True).start()
-        if not _listening(folder):
-            last_line = log.read_bytes()[offset:].decode(errors="replace").rstrip().rpartition("\n")[2]
-            raise UnavailableError(f"the daemon did not start; {log} ends with: {last_line}")
+        program = program or shutil.which(_PROGRAM, path=Path(sys.executable).parent) or _PROGRAM
+        give_up_at = time.monotonic() + _HAND_OVER_SECONDS
+        while failure := _start(program, folder):
+            if _IN_USE not in failure:
+                raise UnavailableError(failure)
+            if time.monotonic() > give_up_at:
+                raise UnavailableError(f"{failure} (`forge-client daemon stop` stops a private daemon)")
+            time.sleep(_HAND_OVER_PAUSE)
+
+
+def _start(program: str | os.PathLike[str], folder: Path) -> str | None:
+    """Returns what the daemon said, if it did not start."""
+    log = folder / "forge.log"
+    with _open(log) as output:
+        offset = output.tell()
+        daemon = _spawn(program, output)
+    _await(lambda: daemon.poll() is not None or _listening(folder))
+    threading.Thread(target=daemon.wait, name="forge-server reaper", daemon=True).start()
+    if _listening(folder):
+        return None
+    last_line = log.read_bytes()[offset:].decode(errors="replace").rstrip().rpartition("\n")[2]
+    return f"the daemon did not start; {log} ends with: {last_line}"
 
 
 def _choose_runtime_folder() -> Path:
