@@ -116,6 +116,9 @@ std::string Describe(const grpc::Status& status, const ErrorDetails& details, co
   if (const size_t cause = message.rfind(": "); cause != std::string::npos) message.erase(0, cause + 2);
   const char* advice =
       address.starts_with(kUnix) ? "is forge-server listening there?" : "check the address, and whether it takes TLS";
+  if (absl::AsciiStrToLower(message).find("certificate") != std::string::npos && !address.starts_with(kUnix)) {
+    advice = "check the TLS certificates: the names that they cover, and that their authority is trusted";
+  }
   return "cannot reach a daemon at " + address + " (" + message + "); " + advice;
 }
 

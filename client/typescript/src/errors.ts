@@ -43,8 +43,11 @@ function describe(code: status, details: string, address: string): string {
   if (code === status.DEADLINE_EXCEEDED) return `the daemon at ${address} did not answer in time`;
   if (code !== status.UNAVAILABLE) return `the call to ${address} failed: ${details}`;
   const cause = details.replace(/^.*Last error: (Error: )?|\.? Resolution note: $/g, "");
-  const advice = address.startsWith("unix:")
-    ? "is forge-server listening there?"
-    : "check the address, and whether it takes TLS";
+  let advice = "check the address, and whether it takes TLS";
+  if (address.startsWith("unix:")) {
+    advice = "is forge-server listening there?";
+  } else if (/certificate/i.test(cause)) {
+    advice = "check the TLS certificates: the names that they cover, and that their authority is trusted";
+  }
   return `cannot reach a daemon at ${address} (${cause}); ${advice}`;
 }

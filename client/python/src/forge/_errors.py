@@ -103,10 +103,12 @@ def _describe(failure: grpc.RpcError, address: str) -> str:
         return f"the daemon at {address} did not answer in time"
     if failure.code() is not grpc.StatusCode.UNAVAILABLE:
         return f"the call to {address} failed: {failure.details()}"
-    cause = (failure.details() or "").rpartition(": ")[2]
-    advice = (
-        "is forge-server listening there?"
-        if address.startswith("unix:")
-        else "check the address, and whether it takes TLS"
-    )
+    # gRPC follows a failed handshake with the status of the socket, which is OK.
+    cause = (failure.details() or "").removesuffix(": OK").rpartition(": ")[2]
+    if address.startswith("unix:"):
+        advice = "is forge-server listening there?"
+    elif re.search("certificate|hostname verification", cause, re.IGNORECASE):
+        advice = "check the TLS certificates: the names that they cover, and that their authority is trusted"
+    else:
+        advice = "check the address, and whether it takes TLS"
     return f"cannot reach a daemon at {address} ({cause}); {advice}"
