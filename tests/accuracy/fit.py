@@ -1,4 +1,4 @@
-"""Fits the weights in server/detect/model/weights.h to the long investigations of the corpus, and rewrites that file's table.
+"""Fits the weights in server/detect/model/weights.h to the corpus's long investigations, and rewrites their table.
 
     deploy/build.sh forge-features && build/venv/bin/python tests/accuracy/fit.py build/bin/forge-features
 

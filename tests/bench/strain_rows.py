@@ -10,7 +10,22 @@ from statistics import median
 
 import awkward
 import workload
-from rig import SESSION, Call, Load, Rig, Server, adds, batched, bulk_adds, free_address, p99, program, read, require, write
+from rig import (
+    SESSION,
+    Call,
+    Load,
+    Rig,
+    Server,
+    adds,
+    batched,
+    bulk_adds,
+    free_address,
+    p99,
+    program,
+    read,
+    require,
+    write,
+)
 from table import Line
 from workload import Json
 
