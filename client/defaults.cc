@@ -69,9 +69,9 @@ bool IsTemporary(const fs::path& folder) {
       [&](const fs::path& top) { return !folder.lexically_relative(top).string().starts_with(".."); });
 }
 
-// `given` is from XDG_DATA_HOME, or empty.
+// `given` is from XDG_DATA_HOME, or empty. Whoever gives it means it, whatever another value of it led to before.
 DataDirs ChooseDataDirs(const fs::path& given, const fs::path& home) {
-  std::vector<fs::path> folders = {given, Recall(kDataLink), home / ".local/share/forge"};
+  std::vector<fs::path> folders = {given.empty() ? Recall(kDataLink) : given, home / ".local/share/forge"};
   std::erase(folders, fs::path());
   const auto used = std::ranges::find_if(folders, HoldsData);
   DataDirs found{.chosen = used == folders.end() ? folders.front() : *used};

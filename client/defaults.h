@@ -26,9 +26,9 @@ struct DataDirs {
   std::vector<std::filesystem::path> passed_over;
 };
 
-// Chooses among $XDG_DATA_HOME/forge, the remembered folder and ~/.local/share/forge: the first that holds data, or
-// else the first. Remembers the choice, and does not create it. A temporary $XDG_DATA_HOME, as a test has, stands
-// alone: it neither leads to the user's data nor takes its place.
+// Chooses between $XDG_DATA_HOME/forge, or without that variable the remembered folder, and ~/.local/share/forge: the
+// first that holds data, or else the first. Remembers the choice, and does not create it. A temporary $XDG_DATA_HOME,
+// as a test has, stands alone: it neither leads to the user's data nor takes its place.
 absl::StatusOr<DataDirs> FindDataDirs();
 
 // The chosen one, for a daemon that is about to open it. Also remembers $XDG_RUNTIME_DIR, where that daemon is found.

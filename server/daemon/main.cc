@@ -62,7 +62,8 @@ void AddLimitFlags(CLI::App& app, gate::Options& options) {
 }
 
 void AddStorageFlags(CLI::App& app, gate::Options& options) {
-  AddText(app, "--data-dir", options.data_dir, "DIR", "Where sessions are kept; by default $XDG_DATA_HOME/forge");
+  AddText(app, "--data-dir", options.data_dir, "DIR",
+          "Where sessions are kept; by default the private daemon's folder");
   AddText(app, "--backup-dir", options.backup_dir, "DIR", "Where backups go; by default backups/ in the data folder");
   AddText(app, "--vocabulary", options.vocabulary_file, "FILE",
           "Units, synonyms and verbs to add to the built-in ones");

@@ -135,6 +135,12 @@ class Load:
         assert self._process.stdin
         print(file=self._process.stdin, flush=True)
 
+    def give_way(self) -> None:
+        """Lets it use only the processor time that is left over, as if it were on another machine."""
+        for thread in Path(f"/proc/{self._process.pid}/task").iterdir():
+            with contextlib.suppress(ProcessLookupError):
+                os.sched_setscheduler(int(thread.name), os.SCHED_IDLE, os.sched_param(0))
+
     def abandon(self) -> None:
         self._process.kill()
         self._process.communicate()

@@ -104,7 +104,7 @@ def isolation(rig: Rig) -> Iterator[Line]:
     pastes = [write("AddBelief", "pastes", belief=belief(awkward.trace()) | {"id": f"t{n}"}) for n in range(600)]
     retractions = [write("RetractBelief", "pastes", belief_id=f"t{n}") for n in range(600)]
     yield beside("pastes and their retraction", pastes + retractions)
-    watch(rig, server, "watched")
+    watch(rig, server, "watched").give_way()
     yield beside(f"an import with {WATCHERS} watchers", list(bulk_adds(workload.session(0, 4_500), "watched")))
 
 
