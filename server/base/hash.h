@@ -16,7 +16,7 @@ constexpr uint64_t StableHash(std::string_view bytes, uint64_t hash = kEmptyHash
 
 // The same with a zero byte to end the word, so that "a", "bc" differs from "ab", "c".
 constexpr uint64_t HashWord(std::string_view word, uint64_t hash = kEmptyHash) {
-  return StableHash({"", 1}, StableHash(word, hash));
+  return StableHash({"\0", 1}, StableHash(word, hash));
 }
 
 }  // namespace forge

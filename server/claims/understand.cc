@@ -37,7 +37,6 @@ std::vector<std::string> WordsOf(Words words) {
     found.push_back(word.meaning);
     found.insert(found.end(), word.parts.begin(), word.parts.end());
   }
-  if (found.size() > kMostWords) found.erase(found.begin() + kMostWords / 2, found.end() - kMostWords / 2);
   return found;
 }
 
@@ -194,12 +193,15 @@ absl::StatusOr<Reading> Understand(const Utterance& utterance, const Vocabulary&
     if (!claim.ok()) return claim.status();
     reading.claims.push_back(*std::move(claim));
   }
-  // A log, a trace or a table follows no grammar. But any word of an action may show that it changes something.
+  // A log, a trace or a table follows no grammar. But any word of an action may show what it changes.
   const bool lines = Trim(utterance.statement).find_first_of("\n\t") != std::string_view::npos;
   const std::string text =
       lines && utterance.mood != Mood::kAction ? BothEnds(utterance.statement) : std::string(utterance.statement);
   const std::vector<Word> words = LookUp(text, vocabulary);
   reading.words = WordsOf(words);
+  if (reading.words.size() > kMostWords && utterance.mood != Mood::kAction) {
+    reading.words.erase(reading.words.begin() + kMostWords / 2, reading.words.end() - kMostWords / 2);
+  }
   SortAndDeduplicate(reading.words);
   reading.cues = CuesOf(words);
   reading.sequel = std::ranges::any_of(words, [&](const Word& word) {

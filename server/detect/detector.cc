@@ -114,7 +114,7 @@ std::vector<Node> Detector::FarDownstream(Node belief) const {
   return later;
 }
 
-bool Detector::StillConflict(std::span<const Node> members, Budget& budget) const {
+std::optional<bool> Detector::StillConflict(std::span<const Node> members, Budget& budget) const {
   return InConflict(Open(), members, budget);
 }
 

@@ -57,8 +57,8 @@ class Detector {
   std::vector<Node> FarDownstream(Node belief) const;
 
   // Whether the rules would still find that these beliefs conflict, whatever their confidences. False once a claim has
-  // been amended away, or a restored action stands between them.
-  bool StillConflict(std::span<const Node> members, Budget& budget) const;
+  // been amended away, or a restored action stands between them. Empty if a budget ran out first.
+  std::optional<bool> StillConflict(std::span<const Node> members, Budget& budget) const;
 
   // Whether `observation` shows that a change has since mended this failed expectation. Worth asking for the open
   // mismatches that contain one of Examination::holding.

@@ -59,7 +59,9 @@ class Examiner {
     Deduction deduction = Deduce(session_, belief_, others, !everyone_, eligible, budget);
     result_.undecided = deduction.undecided;
     if (deduction.conflict) Admit(*std::move(deduction.conflict));
-    for (Conflict& conflict : BrokenSums(session_, belief_, others)) Admit(std::move(conflict));
+    for (Conflict& conflict : BrokenSums(session_, belief_, others)) {
+      if (session_.effort_left > 0) Admit(std::move(conflict));  // Otherwise a change may have gone unseen.
+    }
   }
 
   bool undecided() const { return result_.undecided || session_.cut_short; }
@@ -265,15 +267,16 @@ Examination Examine(const SessionView& session, Node belief, Detail detail, Budg
   return std::move(examiner).Finish(detail);
 }
 
-bool InConflict(const SessionView& session, std::span<const Node> members, Budget& budget) {
+std::optional<bool> InConflict(const SessionView& session, std::span<const Node> members, Budget& budget) {
   Examiner examiner(session, members.back(), {members.rbegin() + 1, members.rend()}, true);
   examiner.Run(budget);
   // The action behind an expectation is a member only while it is firm, so the set found may lack it.
-  return examiner.undecided() || std::ranges::any_of(examiner.Distinct(), [&](const auto& found) {
-           return std::ranges::all_of(members, [&](Node member) {
-             return session.kind(member) == Kind::kAction || std::ranges::binary_search(found.first, member);
-           });
-         });
+  const bool found_again = std::ranges::any_of(examiner.Distinct(), [&](const auto& found) {
+    return std::ranges::all_of(members, [&](Node member) {
+      return session.kind(member) == Kind::kAction || std::ranges::binary_search(found.first, member);
+    });
+  });
+  return found_again || !examiner.undecided() ? std::optional(found_again) : std::nullopt;
 }
 
 }  // namespace forge::detect

@@ -1,6 +1,7 @@
 // Runs every rule on one belief.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -12,6 +13,6 @@ namespace forge::detect {
 Examination Examine(const SessionView& session, Node belief, Detail detail, Budget& budget);
 
 // Whether the rules find exactly these beliefs in conflict, leaving their confidences aside.
-bool InConflict(const SessionView& session, std::span<const Node> members, Budget& budget);
+std::optional<bool> InConflict(const SessionView& session, std::span<const Node> members, Budget& budget);
 
 }  // namespace forge::detect

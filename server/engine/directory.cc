@@ -103,10 +103,10 @@ absl::Status Directory::Search(const v1::SearchBeliefsRequest& request, const Ca
   const uint32_t end = page.End(index_.size());
 
   // Usually every text counts, and then none need be asked about.
-  const std::vector<Place>& places = places_;
   std::vector<bool> readable;
   size_t admitted = end;
-  const auto admits = [&](uint32_t text) -> bool { return readable[places[text].session]; };
+  const auto admits = [&](uint32_t text)
+                          ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) -> bool { return readable[places_[text].session]; };
   if (!call.session_prefix.empty() || deleted_texts_ > 0) {
     readable.resize(numbered_.size());
     admitted = 0;
@@ -119,7 +119,9 @@ absl::Status Directory::Search(const v1::SearchBeliefsRequest& request, const Ca
   }
 
   std::vector<search::Match> matches = index_.Find(page.query(), end, admits, admitted);
-  const auto lateness = [&](uint32_t text) { return std::pair(places[text].time_micros, text); };
+  const auto lateness = [places = std::span(places_)](uint32_t text) {
+    return std::pair(places[text].time_micros, text);
+  };
   FORGE_RETURN_IF_ERROR(ViewMatches(page.Select(matches, lateness), response));
   page.Finish(matches.size(), end, response);
   return absl::OkStatus();
@@ -135,10 +137,11 @@ absl::Status Directory::ViewMatches(std::span<const search::Match> matches, v1::
   }
   for (const auto& [where, wanted] : by_record) {
     const Entry& entry = *numbered_[where.first];
-    const auto view_all = [&, &indexes = wanted, &places = places_](uint64_t revision, const log::Record& record) {
+    const auto view_all = [&, &indexes = wanted](uint64_t revision,
+                                                 const log::Record& record) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
       for (const size_t i : indexes) {
         v1::Belief& view = beliefs[i];
-        ViewAsAdded(record, record.changes(static_cast<int>(places[matches[i].text].change)), revision, &view);
+        ViewAsAdded(record, record.changes(static_cast<int>(places_[matches[i].text].change)), revision, &view);
         const auto found = entry.marks.find(view.id());
         const Marks& marks = found == entry.marks.end() ? Marks() : found->second;
         view.set_session(entry.name);

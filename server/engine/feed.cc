@@ -21,6 +21,9 @@ constexpr size_t kReadAheadBytes = 4 << 20;
 constexpr size_t kOverheadBytes = 400;
 constexpr std::chrono::milliseconds kPatience{100};
 
+// Ends a read of the log early.
+absl::Status Enough() { return absl::OutOfRangeError("enough"); }
+
 // Two histories of one session share all commits up to some revision. No later one has the same time in both.
 std::string GenerationOf(const log::Record& record) {
   return fmt::format("{:016x}", StableHash(fmt::format("{} {}", record.time_micros(), record.author())));
@@ -51,7 +54,6 @@ absl::StatusOr<Feed::Part> Feed::Get(const storage::SessionEntry& session, uint6
 
 absl::StatusOr<std::vector<Feed::Made>> Feed::Make(const storage::SessionEntry& session, uint64_t first_revision,
                                                    size_t first_part, const Call& call) const {
-  const absl::Status enough = absl::OutOfRangeError("enough");
   std::vector<Made> made;
   size_t made_bytes = 0;
   const auto divide = [&](uint64_t revision, const log::Record& record) {
@@ -78,12 +80,12 @@ absl::StatusOr<std::vector<Feed::Made>> Feed::Make(const storage::SessionEntry& 
       std::optional<v1::Event> event = EventOf(record, change, revision);
       if (!event) continue;
       if (bytes >= kPartBytes) end_part(true);
-      if (made_bytes >= kReadAheadBytes) return enough;
+      if (made_bytes >= kReadAheadBytes) return Enough();
       bytes += event->ByteSizeLong();
       *message.add_events() = *std::move(event);
     }
     end_part(false);
-    return made_bytes >= kReadAheadBytes ? enough : absl::OkStatus();
+    return made_bytes >= kReadAheadBytes ? Enough() : absl::OkStatus();
   };
   // An error further on will be met again when its turn comes.
   const absl::Status read = ReadRecords(log_, session.uid, first_revision, session.last_revision, divide);

@@ -64,7 +64,10 @@ class Standby {
   Standby(const std::string& session, std::atomic<size_t>& memory) : session_(session), memory_(memory) {}
 
   // Waiting is quicker than loading unless the write is long, and the larger the session, the longer.
-  void BeginWrite(const State& state) { due_ = Clock::now() + kLongWrite + state.estimated_load_time() / 4; }
+  void BeginWrite(const State& state) {
+    bytes_ = state.estimated_bytes();
+    due_ = Clock::now() + kLongWrite + state.estimated_load_time() / 4;
+  }
 
   void EndWrite() {
     std::shared_ptr<Resident> last;  // Declared before the lock, so destroyed after its release.
@@ -74,6 +77,12 @@ class Standby {
   }
 
   bool due() const { return Clock::now() >= due_.load(); }
+
+  // The room to find before Get(). It is none once there is a resident.
+  size_t bytes_needed() {
+    const MutexLock lock(mutex_);
+    return resident_ ? 0 : bytes_.load();
+  }
 
   // Null unless due.
   std::shared_ptr<Resident> Get() {
@@ -89,6 +98,7 @@ class Standby {
   const std::string& session_;
   std::atomic<size_t>& memory_;
   std::atomic<Clock::time_point> due_ = Clock::time_point::max();
+  std::atomic<size_t> bytes_ = 0;
   Mutex mutex_;
   std::shared_ptr<Resident> resident_ ABSL_GUARDED_BY(mutex_);
 };

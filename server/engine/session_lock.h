@@ -16,9 +16,10 @@ namespace forge::session {
 class ABSL_LOCKABLE SessionLock {
  public:
   // Runs `work` under the lock and returns its status, or that of the call if it ends first. It returns nothing if
-  // `look_elsewhere`, which is asked now and then during the wait, says so.
+  // `look_elsewhere`, which is asked now and then during the wait, says so. Mark `work` as requiring the lock.
   template <typename Work>
-  std::optional<absl::Status> Run(const Call& call, absl::FunctionRef<bool()> look_elsewhere, Work work) {
+  std::optional<absl::Status> Run(const Call& call, absl::FunctionRef<bool()> look_elsewhere,
+                                  Work work) ABSL_NO_THREAD_SAFETY_ANALYSIS {
     std::unique_lock lock(mutex_, std::try_to_lock);
     for (std::chrono::milliseconds pause = kFirstPause; !lock; pause = std::min(2 * pause, kLongestPause)) {
       if (look_elsewhere()) return std::nullopt;

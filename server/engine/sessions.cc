@@ -93,11 +93,21 @@ absl::Status Sessions::Read(const std::string& session, const Call& call,
     resident.Recount();  // A search builds an index.
     return status;
   };
-  const auto standby_due = [&] { return pin.standby().due() && cache_.bytes() < limits().memory_bytes / 2; };
+  bool standby_fits = true;
+  const auto standby_due = [&] {
+    if (!standby_fits || !pin.standby().due()) return false;
+    const size_t needed = pin.standby().bytes_needed();
+    cache_.MakeRoom(needed);
+    return needed == 0 || cache_.bytes() + needed <= limits().memory_bytes;
+  };
   while (true) {
     ticket = {};
     std::optional<absl::Status> status = resident.lock.Run(call, standby_due, look);
-    if (!status) status = ReadBesideWrite(pin.standby(), call, read);
+    if (!status) {
+      status = ReadBesideWrite(pin.standby(), call, read);
+      standby_fits = !status || !absl::IsResourceExhausted(*status);
+      if (!standby_fits) continue;
+    }
     if (status && log_.Wait(ticket).ok()) return *status;
     FORGE_RETURN_IF_ERROR(call.Check());
   }

@@ -17,7 +17,7 @@ class Places {
  public:
   explicit Places(size_t count) : count_(count), free_(count) {}
 
-  // `session` is empty for a call that names none.
+  // The calls that name no session up front, such as imports, count as those of one more.
   absl::Status Take(const std::string& session) {
     const MutexLock lock(mutex_);
     if (free_ == 0) {
@@ -27,11 +27,11 @@ class Places {
                       count_));
     }
     size_t& held = held_[session];
-    if (!session.empty() && held >= 3 * free_) {
+    if (held >= 3 * free_) {
       return Error(v1::ERROR_REASON_LIMIT_EXCEEDED,
-                   fmt::format("this session has {} calls in progress, which is its share of the daemon's {} "
+                   fmt::format("{} has {} calls in progress, which is its share of the daemon's {} "
                                "(concurrent-calls); try again shortly",
-                               held, count_));
+                               session.empty() ? "work outside any session" : "this session", held, count_));
     }
     ++held;
     --free_;

@@ -159,8 +159,8 @@ void Review::Refute(Node target, Node evidence, const detect::Finding& finding, 
   PrepareForFall(target);
   if (!state_.contradictions().Find(finding.beliefs)) {
     // If the rules see the conflict too, then undoing the refutation brings it back as an alarm.
-    const bool dormant =
-        !HypothesisIn(state_, finding) && state_.detector().StillConflict(finding.beliefs, TopUpBudget());
+    const bool dormant = !HypothesisIn(state_, finding) &&
+                         state_.detector().StillConflict(finding.beliefs, TopUpBudget()).value_or(false);
     Resolve(Open(finding, report, target), fmt::format("{} was refuted by {}", state_.id(target), state_.id(evidence)),
             dormant);
   }
@@ -250,7 +250,7 @@ void Review::ExamineNext(v1::Analysis* analysis) {
   Drain();
 }
 
-std::optional<std::string> Review::WhyNotOpen(ContradictionNumber number) {
+std::optional<std::string> Review::WhyNotOpen(ContradictionNumber number, bool must_be_sure) {
   const Contradiction& contradiction = state_.contradictions()[number];
   const graph::Graph& graph = state_.graph();
   const std::vector<Node>& members = contradiction.finding.beliefs;
@@ -274,8 +274,10 @@ std::optional<std::string> Review::WhyNotOpen(ContradictionNumber number) {
   if (contradiction.report) return std::nullopt;
   if (state_.settings().disabled[static_cast<size_t>(contradiction.finding.pattern)])
     return "its pattern is switched off";
-  if (!state_.detector().StillConflict(members, TopUpBudget())) return std::string(kUnfounded);
-  return std::nullopt;
+  const std::optional<bool> conflict = state_.detector().StillConflict(members, TopUpBudget());
+  if (conflict) return *conflict ? std::nullopt : std::optional<std::string>(kUnfounded);
+  NoteUndecided(contradiction.owner());
+  return must_be_sure ? std::optional<std::string>("it is undecided whether its beliefs conflict") : std::nullopt;
 }
 
 ContradictionNumber Review::Open(const detect::Finding& finding, const std::optional<v1::Report>& report,
@@ -356,7 +358,7 @@ void Review::Reconsider(ContradictionNumber number) {
   const bool member_restored = restored_ && std::ranges::binary_search(contradiction.finding.beliefs, *restored_);
   const bool resolved_by_author = disposition.by_author && disposition.status == v1::CONTRADICTION_STATUS_RESOLVED;
   const bool may_reopen = disposition.dormant || (member_restored && resolved_by_author);
-  if (!may_reopen || WhyNotOpen(number)) return;
+  if (!may_reopen || WhyNotOpen(number, /*must_be_sure=*/true)) return;
 
   log::StatusChanged change;
   change.set_status(v1::CONTRADICTION_STATUS_ACTIVE);
@@ -421,9 +423,8 @@ void Review::Examine(Node belief, v1::Analysis* analysis) {
   const uint32_t unopened = ApplyCap(state_, belief, examination);
   if (analysis != nullptr) {
     ViewAnalysis(state_, belief, examination, unopened, analysis);
-  } else if (examination.undecided && !std::exchange(undecided_, true)) {
-    commit_.Advise(fmt::format("It is undecided whether {} fits every other claim: a search reached its limit.",
-                               state_.id(belief)));
+  } else if (examination.undecided) {
+    NoteUndecided(belief);
   }
   if (!standing) return;
 
@@ -438,6 +439,12 @@ void Review::Examine(Node belief, v1::Analysis* analysis) {
     if (graph::FindCircularEvidence(state_.graph(), {&arc, 1}).empty()) Refute(arc.from, arc.to, finding, std::nullopt);
   }
   if (state_.firm(belief)) ResolveMended(belief, examination);
+}
+
+void Review::NoteUndecided(Node belief) {
+  if (std::exchange(undecided_, true)) return;
+  commit_.Advise(
+      fmt::format("It is undecided whether {} fits every other claim: a search reached its limit.", state_.id(belief)));
 }
 
 void Review::RecordMarks(Node belief, const detect::Examination& examination) {

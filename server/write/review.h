@@ -52,8 +52,9 @@ class Review {
   // Examines the oldest belief that awaits it. Call Settle() first if anything but additions has changed.
   void ExamineNext(v1::Analysis* analysis);
 
-  // Why the contradiction could not be open as things stand, or nothing if it could.
-  std::optional<std::string> WhyNotOpen(ContradictionNumber number);
+  // Why the contradiction could not be open as things stand, or nothing if it could. When a budget leaves that
+  // undecided it could, unless the caller `must_be_sure`.
+  std::optional<std::string> WhyNotOpen(ContradictionNumber number, bool must_be_sure = false);
 
   ContradictionNumber Open(const detect::Finding& finding, const std::optional<v1::Report>& report,
                            std::optional<Node> refuted = std::nullopt);
@@ -75,6 +76,7 @@ class Review {
   void Resolve(ContradictionNumber number, std::string reason, bool dormant);
   void Drain();
   void Examine(Node belief, v1::Analysis* analysis);
+  void NoteUndecided(Node belief);
   void RecordMarks(Node belief, const detect::Examination& examination);
   void ResolveMended(Node observation, const detect::Examination& examination);
   detect::Budget& TopUpBudget();

@@ -27,6 +27,7 @@ constexpr size_t kCreateChunkSize = 256 << 10;
 
 // A reopening that fails holds up readers, so the next attempt waits this many intervals.
 constexpr int kIntervalsAfterFailedReopen = 20;
+constexpr int kIntervalsBetweenFills = 40;
 
 absl::Status NoSuchSession() { return absl::NotFoundError("the session does not exist, or was deleted"); }
 
@@ -99,7 +100,8 @@ class RocksLog final : public Log {
 
   Condition& Written(uint64_t group) { return written_[group % written_.size()]; }
   void RecoverFromFaults();
-  // False if the log closes first.
+  // These wait no longer than `time`, and return false if the log closes first.
+  bool AwaitFault(std::chrono::milliseconds time);
   bool Pause(std::chrono::milliseconds time);
   // How long to wait before the next attempt, or nothing once the log takes writes again.
   std::optional<std::chrono::milliseconds> TryToRecover();
@@ -185,7 +187,8 @@ void RocksLog::Lead() {
   const uint64_t group = open_group_++;
   std::swap(open_, closed_);
   writing_ = true;
-  const absl::Status written = mutex_.Without([this, &batch = closed_.batch] { return disk_->Write(batch); });
+  const absl::Status written =
+      mutex_.Without([&]() ABSL_NO_THREAD_SAFETY_ANALYSIS { return disk_->Write(closed_.batch); });
   writing_ = false;
 
   if (!written.ok()) {
@@ -214,18 +217,25 @@ void RocksLog::EndEpoch(absl::Status fault) {
 
 void RocksLog::RecoverFromFaults() {
   while (true) {
-    std::string fault;
-    {
-      const MutexLock lock(mutex_);
-      while (!closing_ && fault_.ok()) recovery_wanted_.Wait(mutex_);
-      if (closing_) return;
-      fault = std::string(fault_.message());
+    const absl::Status fault = Health();
+    if (fault.ok()) {
+      FillReserve(options_.directory);  // It is short if it was taken from a disk that was nearly full.
+      if (!AwaitFault(options_.recovery_interval * kIntervalsBetweenFills)) return;
+      continue;
     }
-    options_.notify(fault + "; reads go on, and writes resume once the fault clears");
+    options_.notify(std::string(fault.message()) + "; reads go on, and writes resume once the fault clears");
     for (std::optional pause = options_.recovery_interval; pause; pause = TryToRecover()) {
       if (!Pause(*pause)) return;
     }
   }
+}
+
+bool RocksLog::AwaitFault(std::chrono::milliseconds time) {
+  const Condition::Deadline deadline = std::chrono::steady_clock::now() + time;
+  const MutexLock lock(mutex_);
+  while (!closing_ && fault_.ok() && recovery_wanted_.WaitUntil(mutex_, deadline)) {
+  }
+  return !closing_;
 }
 
 bool RocksLog::Pause(std::chrono::milliseconds time) {
@@ -318,7 +328,7 @@ absl::Status RocksLog::Drop(std::string_view uid) {
 // The fault may be a full disk, and deleting a session is how a user mends that.
 std::optional<absl::Status> RocksLog::DropDuringFault(std::string_view uid) {
   const MutexLock repairing(repairing_);
-  const absl::Status fault = Health();
+  absl::Status fault = Health();
   if (fault.ok()) return std::nullopt;
   if (LastRevision(uid) == 0) return fault;
   const absl::StatusOr<Survivors> sessions = disk_->DropFromFullDisk(uid, options_.notify);

@@ -82,6 +82,8 @@ TEST_F(IsolationTest, ACallStopsWaitingForItsSessionAtItsDeadlineOrCancellation)
 TEST_F(IsolationTest, ReadsBesideALongWriteShowTheSessionAsItWasBefore) {
   Observe("header size is 24 bytes");
   Observe("header size is 32 bytes");
+  options_.limits.memory_bytes = 3 * engine_->stats().memory_bytes;
+  Reload();
   const std::string before = Snapshot();
   const size_t bytes = engine_->stats().memory_bytes;
   StuckWrite write(*engine_);
@@ -131,6 +133,33 @@ TEST_F(IsolationTest, RelationsTooHardToSolveAreUndecidedAndLeaveEasyOnesAlone) 
   const v1::AddBeliefResponse easy = Observe("Writes are quicker", "claims: 'write.time < read.time'");
   EXPECT_FALSE(easy.analysis().undecided());
   EXPECT_EQ(easy.outcome().total_opened(), 1);
+}
+
+TEST_F(IsolationTest, DoubtDoesNotReopenAContradiction) {
+  Add("ASSUMPTION", "Reads are quicker", "claims: 'read.time < write.time'");
+  Observe("Writes are quicker", "claims: 'write.time < read.time'");
+  ASSERT_THAT(Open(), ElementsAre("c1"));
+  const std::string amendment = "belief_id: 'b2' claims { claims: 'write.time > 2 * read.time' ";
+  Do(&Engine::UpdateBelief, amendment + "}");
+  ASSERT_THAT(Open(), ElementsAre());
+
+  std::string too_many;
+  for (int claim = 0; claim < 40; ++claim) {
+    too_many += "claims: 'v0";
+    for (int term = 1; term < 30; ++term) too_many += fmt::format(" + v{}", term);
+    too_many += fmt::format(" > {}' ", claim);
+  }
+  EXPECT_THAT(Do(&Engine::UpdateBelief, amendment + too_many + "}").outcome().advice(),
+              Contains(HasSubstr("undecided")));
+  EXPECT_THAT(Open(), ElementsAre());
+}
+
+TEST_F(IsolationTest, AnyLineOfALongActionMayBeTheChange) {
+  std::string steps;
+  for (int line = 0; line < 200; ++line) steps += fmt::format("touch file_{}\\n", line);
+  Add("ASSUMPTION", "The pool size is 10");
+  Add("ACTION", "Applied this:\\n" + steps + "set pool size to 50\\n" + steps);
+  EXPECT_EQ(Observe("The pool size is 50").outcome().total_opened(), 0);
 }
 
 TEST_F(IsolationTest, APasteIsFoundByAnyOfItsWordsAndCountedAtWhatItTakes) {

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "tests/storage/fixture.h"
+#include "tests/support/process.h"
 
 namespace forge::storage {
 namespace {
@@ -82,6 +83,13 @@ TEST_F(FaultTest, StartsOnAFullDiskToReadAndWritesOnceThereIsRoom) {
   ASSERT_TRUE(AwaitRecovery(*log_));
   CommitAll("a", {"after"});
   EXPECT_THAT(Read("a"), ElementsAre("durable", "after"));
+}
+
+TEST_F(FaultTest, AReserveThatIsShortGrowsAgain) {
+  const uintmax_t full = std::filesystem::file_size(folder_ / "RESERVE");
+  std::filesystem::resize_file(folder_ / "RESERVE", 1);
+  EXPECT_TRUE(testing::Eventually([&] { return std::filesystem::file_size(folder_ / "RESERVE") == full; }));
+  EXPECT_GT(full, 1U);
 }
 
 TEST_F(FaultTest, APowerCutLosesOnlyWhatWasNotAcknowledged) {

@@ -55,7 +55,7 @@ class SessionView {
   size_t estimated_bytes() const;
   // Takes from the effort that is left to the call in progress or, if that is too little, cuts the call short.
   bool Afford(size_t effort) const {
-    const bool enough = effort <= effort_left;
+    const bool enough = effort < effort_left;
     effort_left = enough ? effort_left - effort : 0;
     cut_short = cut_short || !enough;
     return enough;
