@@ -18,6 +18,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 if(FORGE_SANITIZERS)
   add_compile_options(-fsanitize=${FORGE_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${FORGE_SANITIZERS})
+  add_compile_options(-pthread -DFMT_SHARED)  # Targets that share precompiled headers must agree on these.
 endif()
 add_link_options(LINKER:--as-needed)
 
@@ -57,6 +58,9 @@ function(forge_configure target)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                                            $<$<BOOL:${FORGE_WERROR}>:-Werror>)
+  if(FORGE_SANITIZERS)
+    target_precompile_headers(${target} REUSE_FROM forge_common_headers)
+  endif()
 endfunction()
 
 # forge_library(NAME [PUBLIC libs...] [PRIVATE libs...]) builds every .cc under the calling folder but main.cc.
@@ -70,6 +74,13 @@ function(forge_library name)
 endfunction()
 
 add_subdirectory(proto)
+if(FORGE_SANITIZERS)
+  file(CONFIGURE OUTPUT nothing.cc CONTENT "")
+  add_library(forge_common_headers OBJECT ${PROJECT_BINARY_DIR}/nothing.cc)
+  target_link_libraries(forge_common_headers PRIVATE forge_proto)
+  target_precompile_headers(forge_common_headers PRIVATE .ci/common_headers.h)
+  include_directories(SYSTEM ${PROJECT_BINARY_DIR}/generated)
+endif()
 add_subdirectory(storage)
 foreach(part base api graph claims search detect render state view write query engine gate rpc daemon)
   add_subdirectory(server/${part})

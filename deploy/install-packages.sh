@@ -14,7 +14,7 @@ declare -A groups=(
            fonts-dejavu-core libjemalloc-dev"
   [package]="dpkg-dev file"
   [test]="ca-certificates curl git openssl bsdutils python3-venv $node"
-  [lint]="clang-format-19 clang-tidy-19"
+  [lint]="clang-format-19 clang-tidy-22 clang-22"
   [fuzz]="clang-19 libclang-rt-19-dev"
   [bench]="libbenchmark-dev etcd-server python3-venv $node"
 )
