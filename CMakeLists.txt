@@ -25,7 +25,11 @@ add_link_options(LINKER:--as-needed)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(absl CONFIG REQUIRED)
-find_package(Protobuf MODULE REQUIRED)
+# From version 22 only Protobuf's own package knows what it needs of Abseil. Debian's has none.
+find_package(Protobuf CONFIG QUIET)
+if(NOT Protobuf_FOUND)
+  find_package(Protobuf MODULE REQUIRED)
+endif()
 find_package(fmt CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
@@ -40,9 +44,8 @@ if(NOT FORGE_SANITIZERS)
   target_link_libraries(forge_allocator INTERFACE ${JEMALLOC})
 endif()
 
-file(GLOB_RECURSE layered CONFIGURE_DEPENDS server/*.h server/*.cc storage/*.h storage/*.cc client/cli/*.h client/cli/*.cc
-                                            client/input/*.h client/input/*.cc)
-file(GLOB library CONFIGURE_DEPENDS client/*.h client/*.cc)
+file(GLOB_RECURSE layered CONFIGURE_DEPENDS server/*.h server/*.cc storage/*.h storage/*.cc)
+file(GLOB library CONFIGURE_DEPENDS client/*.h client/*.cc client/*/*.h client/*/*.cc client/cli/*/*.cc)
 add_custom_command(
   OUTPUT includes.checked
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/server/check_includes.cmake
@@ -73,6 +76,18 @@ function(forge_library name)
   target_link_libraries(${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
 endfunction()
 
+# Gives a target a function that returns the text of some files, joined in the order given.
+function(forge_embed target namespace function)
+  set(script ${PROJECT_SOURCE_DIR}/server/embed.cmake)
+  add_custom_command(
+    OUTPUT ${function}.cc
+    COMMAND ${CMAKE_COMMAND} "-DFILES=${ARGN}" -DOUTPUT=${function}.cc -DNAMESPACE=${namespace} -DFUNCTION=${function}
+            -P ${script}
+    DEPENDS ${ARGN} ${script}
+    VERBATIM)
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${function}.cc)
+endfunction()
+
 add_subdirectory(proto)
 if(FORGE_SANITIZERS)
   file(CONFIGURE OUTPUT nothing.cc CONTENT "")
@@ -82,7 +97,7 @@ if(FORGE_SANITIZERS)
   include_directories(SYSTEM ${PROJECT_BINARY_DIR}/generated)
 endif()
 add_subdirectory(storage)
-foreach(part base api graph claims search detect render state view write query engine gate rpc daemon)
+foreach(part platform base api graph claims search detect render state view write query engine gate rpc daemon)
   add_subdirectory(server/${part})
 endforeach()
 add_subdirectory(client)

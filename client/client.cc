@@ -6,10 +6,13 @@
 #include <algorithm>
 #include <map>
 #include <random>
+#include <ranges>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "client/connection.h"
+#include "client/project.h"
+#include "client/work_tree.h"
 #include "forge/v1/session_service.grpc.pb.h"
 #include "server/base/utf8.h"
 
@@ -22,6 +25,7 @@ using Channel = std::shared_ptr<grpc::Channel>;
 
 constexpr size_t kImportPieceBytes = 1 << 20;
 constexpr std::string_view kDeletionPrefix = "forge-uid:";
+constexpr size_t kMostTrees = 4;  // That one call looks at.
 constexpr char kNoSession[] = "none";
 
 std::string NewRequestId() {
@@ -50,8 +54,8 @@ absl::Status CheckUtf8(const Message& request) {
         } else if (field->type() == FieldDescriptor::TYPE_STRING &&
                    !IsUtf8(repeated ? reflection.GetRepeatedStringReference(message, field, i, &scratch)
                                     : reflection.GetStringReference(message, field, &scratch))) {
-          return WithDetails(absl::InvalidArgumentError(field->name() + " is not valid UTF-8"),
-                             {.reason = v1::ERROR_REASON_INVALID_FIELD, .field = field->name()});
+          return WithDetails(absl::InvalidArgumentError(absl::StrCat(field->name(), " is not valid UTF-8")),
+                             {.reason = v1::ERROR_REASON_INVALID_FIELD, .field = std::string(field->name())});
         }
       }
     }
@@ -118,6 +122,11 @@ grpc::Status Drain(grpc::ClientReader<Response>& stream, grpc::ClientContext& co
 }  // namespace
 
 absl::StatusOr<Client> Client::Create(Options options) {
+  if (options.session.empty()) {
+    absl::StatusOr<std::string> session = ProjectSession(".");
+    if (!session.ok()) return session.status();
+    options.session = *std::move(session);
+  }
   auto connection = Connection::Create(std::move(options));
   if (!connection.ok()) return connection.status();
   return Client(*std::move(connection));
@@ -145,6 +154,31 @@ absl::Status Client::Pin(v1::DeleteSessionRequest& request) const {
   }
   if (id.empty()) id = std::string(kDeletionPrefix) + request.uid();
   return absl::OkStatus();
+}
+
+void Client::CheckTrees(v1::Outcome& outcome) {
+  std::map<std::string, absl::StatusOr<Fingerprints>> seen;
+  for (const v1::TreeCheck& check : outcome.tree_checks()) {
+    if (!seen.contains(check.root()) && seen.size() < kMostTrees) seen[check.root()] = Fingerprint(check.root());
+    const auto now = seen.find(check.root());
+    const bool visible = now != seen.end() && now->second.ok();
+    if (visible ? std::ranges::count(check.fingerprints(), now->second->all) == 0 : check.change_recorded()) {
+      outcome.add_advice(check.warning());
+    }
+  }
+  outcome.clear_tree_checks();
+}
+
+bool Client::ShowTrees(const v1::GetSessionStatusResponse& reply, v1::GetSessionStatusRequest& request) {
+  if (!request.work_trees().empty()) return false;
+  for (const std::string& root : reply.wanted_work_trees() | std::views::take(kMostTrees)) {
+    const absl::StatusOr<Fingerprints> now = Fingerprint(root);
+    if (!now.ok()) continue;
+    v1::WorkTree& tree = *request.add_work_trees();
+    tree.set_root(root);
+    tree.set_fingerprint(now->all);
+  }
+  return !request.work_trees().empty();
 }
 
 size_t Client::ItemsIn(const Message& page) {

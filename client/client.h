@@ -36,7 +36,8 @@ class Client {
 
   // Makes any call that is not a stream. An empty session or author is taken from the options. A write without a
   // request id gets a new one, so that it happens once however often it is retried, across restarts too. A
-  // deletion without a uid looks it up first, so that no retry can erase a successor of the same name.
+  // deletion without a uid looks it up first, so that no retry can erase a successor of the same name. Where a
+  // reply turns on whether a run is stale, it looks at the git work tree.
   template <typename Request>
   absl::StatusOr<ResponseTo<Request>> Call(Request request) const {
     if constexpr (std::is_same_v<Request, v1::DeleteSessionRequest>) {
@@ -45,6 +46,15 @@ class Client {
     const std::string request_id = Complete(request);
     ResponseTo<Request> response;
     if (absl::Status status = Send(Method<Request>::kPath, request, request_id, response); !status.ok()) return status;
+    if constexpr (requires { response.outcome(); }) {
+      if (!response.outcome().tree_checks().empty()) CheckTrees(*response.mutable_outcome());
+    }
+    if constexpr (std::is_same_v<Request, v1::GetSessionStatusRequest>) {
+      if (ShowTrees(response, request)) {
+        if (absl::Status status = Send(Method<Request>::kPath, request, request_id, response); !status.ok())
+          return status;
+      }
+    }
     return response;
   }
 
@@ -98,6 +108,9 @@ class Client {
   }
   std::string CompleteWrite(v1::WriteOptions& write) const;
   absl::Status Pin(v1::DeleteSessionRequest& request) const;
+  static void CheckTrees(v1::Outcome& outcome);
+  // Adds the wanted work trees to a request that has none. Returns whether there is reason to ask again.
+  static bool ShowTrees(const v1::GetSessionStatusResponse& reply, v1::GetSessionStatusRequest& request);
 
   absl::Status Send(const char* method, const google::protobuf::Message& request, const std::string& request_id,
                     google::protobuf::Message& response) const;

@@ -21,8 +21,8 @@ inline constexpr std::chrono::milliseconds kRetryByAddress = std::chrono::millis
 struct Options {
   // unix:PATH or HOST:PORT. Empty means the user's private daemon, which is started if it is not running.
   std::string address;
-  // For requests that name none.
-  std::string session = "default";
+  // For requests that name none. Empty means the one that the project's .forge-session names, or else "default".
+  std::string session;
   std::string author;
 
   std::optional<TlsOptions> tls;

@@ -1,7 +1,6 @@
 #include "client/private_daemon.h"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/file.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -18,6 +17,8 @@
 
 #include "client/defaults.h"
 #include "client/descriptor.h"
+#include "client/process.h"
+#include "server/platform/system.h"
 
 namespace forge::client {
 namespace {
@@ -45,50 +46,13 @@ bool Await(Condition condition) {
 
 bool Listening() { return FindPrivateDaemon().value_or(0) != 0; }
 
-// A process that has ended may wait long for a parent to reap it. Its last thread to go gives up its files.
-bool Ended(pid_t process) {
-  const fs::path folder = "/proc/" + std::to_string(process);
-  std::error_code gone;
-  const auto threads = fs::hard_link_count(folder / "task", gone) - 2;
-  std::string status;
-  std::getline(std::ifstream(folder / "stat"), status);
-  return gone || (threads <= 1 && status.find(") Z ") != std::string::npos);
-}
-
-std::string DefaultProgram() {
-  std::error_code ignored;
-  const fs::path sibling = fs::read_symlink("/proc/self/exe", ignored).replace_filename(kProgram);
-  return access(sibling.c_str(), X_OK) == 0 ? sibling.string() : kProgram;
-}
-
-// The daemon keeps nothing of ours: no terminal, no working folder, no blocked signal, and no pipe for whose end a
-// caller might wait.
 absl::StatusOr<pid_t> SpawnDetached(std::string program, const Descriptor& log) {
   if (program.find('/') != std::string::npos) program = fs::absolute(program);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, log.get(), STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
-  posix_spawn_file_actions_addchdir_np(&actions, "/");
-
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  sigset_t signals;
-  sigemptyset(&signals);
-  posix_spawnattr_setsigmask(&attributes, &signals);
-  sigfillset(&signals);
-  posix_spawnattr_setsigdefault(&attributes, &signals);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-
-  pid_t child = 0;
-  char* const arguments[] = {program.data(), nullptr};
-  const int error = posix_spawnp(&child, program.c_str(), &actions, &attributes, arguments, environ);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error == 0) return child;
-  return absl::UnavailableError("no daemon is running, and " + program + " cannot be started (" + std::strerror(error) +
+  const Descriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
+  auto child = Spawn({{program}, {nothing.get(), log.get(), log.get()}, "/", /*detached=*/true});
+  if (child.ok()) return child;
+  return absl::UnavailableError("no daemon is running, and " + program + " cannot be started (" +
+                                std::string(child.status().message()) +
                                 "); install it, or give the address of a daemon");
 }
 
@@ -131,17 +95,18 @@ absl::StatusOr<pid_t> FindPrivateDaemon() {
   if (!address.ok()) return address.status();
   sockaddr_un name{.sun_family = AF_UNIX};
   address->copy(name.sun_path, sizeof name.sun_path - 1, std::strlen("unix:"));
-  const Descriptor probe(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  if (connect(probe.get(), reinterpret_cast<const sockaddr*>(&name), sizeof name) != 0) return 0;
-  ucred peer{};
-  socklen_t size = sizeof peer;
-  getsockopt(probe.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size);
-  // A daemon in another PID namespace, as outside a container that mounts its socket, has no id here.
-  return peer.pid != 0 ? peer.pid : kHiddenProcess;
+  const Descriptor probe(platform::StreamSocket(AF_UNIX));
+  if (connect(probe.get(), reinterpret_cast<const sockaddr*>(&name), sizeof name) != 0) {
+    if (errno != EPERM) return 0;
+    return absl::UnavailableError("a sandbox forbids connecting to the daemon at " + *address +
+                                  "; run this outside it, or let it reach that socket");
+  }
+  const pid_t process = platform::PeerProcess(probe.get());
+  return process != 0 ? process : kHiddenProcess;
 }
 
 absl::Status EnsurePrivateDaemon(const std::string& program) {
-  if (Listening()) return absl::OkStatus();
+  if (const absl::StatusOr<pid_t> daemon = FindPrivateDaemon(); !daemon.ok() || *daemon != 0) return daemon.status();
   const auto folder = PrivateRuntimeDir();
   if (!folder.ok()) return folder.status();
 
@@ -155,7 +120,7 @@ absl::Status EnsurePrivateDaemon(const std::string& program) {
 
   const auto give_up = std::chrono::steady_clock::now() + kTimeToHandOver;
   while (true) {
-    absl::Status status = Start(program.empty() ? DefaultProgram() : program, *folder / "forge.log");
+    absl::Status status = Start(program.empty() ? SiblingProgram(kProgram) : program, *folder / "forge.log");
     const std::string message(status.message());
     if (message.find(kInUse) == std::string::npos) return status;
     if (std::chrono::steady_clock::now() > give_up) return absl::UnavailableError(message + kInUseAdvice);
@@ -173,11 +138,10 @@ absl::StatusOr<pid_t> FindStrandedDaemon() {
   // The id may be from another PID namespace, and a daemon that was given an address of its own is not ours to stop.
   bool holds_lock = false;
   bool is_private = false;
-  std::error_code gone;
-  for (fs::directory_iterator file("/proc/" + std::to_string(process) + "/fd", gone), end; file != end;
-       file.increment(gone)) {
-    holds_lock = holds_lock || fs::equivalent(file->path(), lock, gone);
-    is_private = is_private || fs::read_symlink(file->path(), gone).filename().string().starts_with("forge.sock.lock");
+  for (const fs::path& file : platform::FilesOpenIn(process)) {
+    std::error_code gone;
+    holds_lock = holds_lock || fs::equivalent(file, lock, gone);
+    is_private = is_private || file.filename().string().starts_with("forge.sock.lock");
   }
   if (holds_lock && is_private) return process;
   if (!DataDirInUse(folders->chosen)) return 0;
@@ -194,7 +158,8 @@ absl::StatusOr<pid_t> StopPrivateDaemon() {
     return absl::FailedPreconditionError("the daemon runs in another container; stop it there");
   const std::string name = "the daemon, process " + std::to_string(*daemon);
   if (kill(*daemon, SIGTERM) != 0 && errno != ESRCH) return absl::ErrnoToStatus(errno, "cannot stop " + name);
-  if (!Await([&] { return Ended(*daemon); })) return absl::DeadlineExceededError(name + ", is still stopping");
+  if (!Await([&] { return platform::HasEnded(*daemon); }))
+    return absl::DeadlineExceededError(name + ", is still stopping");
   return daemon;
 }
 

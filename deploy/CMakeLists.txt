@@ -31,7 +31,7 @@ install(FILES systemd/forge-server.conf DESTINATION lib/sysusers.d)
 set(proto_dir ${CMAKE_INSTALL_DATADIR}/forge/proto)
 install(DIRECTORY ../proto/forge DESTINATION ${proto_dir} FILES_MATCHING PATTERN *.proto)
 
-foreach(library client defaults grpc proto)
+foreach(library client defaults grpc platform proto)
   set_target_properties(forge_${library} PROPERTIES EXPORT_NAME ${library})
   install(TARGETS forge_${library} EXPORT ForgeTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 endforeach()
@@ -46,5 +46,12 @@ write_basic_package_version_file(ForgeConfigVersion.cmake COMPATIBILITY SameMajo
 install(EXPORT ForgeTargets NAMESPACE Forge:: DESTINATION ${package_dir})
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/ForgeConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/ForgeConfigVersion.cmake
         DESTINATION ${package_dir})
+
+if(FORGE_WHEEL_LIBRARIES)
+  install(CODE "set(toolchain [[${FORGE_WHEEL_LIBRARIES}]])
+                set(programs [[$<TARGET_FILE:forge-server>]] [[$<TARGET_FILE:forge-client>]])"
+          SCRIPT wheel/install.cmake COMPONENT wheel)
+  install(PROGRAMS ${bin}/forge-story TYPE BIN COMPONENT wheel)
+endif()
 
 include(debian/package.cmake)

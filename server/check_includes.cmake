@@ -21,12 +21,13 @@ function(includes_of file out)
   set(${out} ${paths} PARENT_SCOPE)
 endfunction()
 
-# layer(FOLDER [USES folders or headers...] [SEES gRPC|RocksDB]). Every layer may use server/base, and a folder that is
-# used stands for its subfolders too. What a layer reaches through the headers of another counts as its own.
+# layer(FOLDER [USES folders or headers...] [SEES gRPC|RocksDB]). Every layer may use server/base and server/platform,
+# and a folder that is used stands for its subfolders too. What a layer reaches through the headers of another counts
+# as its own.
 function(layer folder)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" SEES USES)
   set_property(GLOBAL APPEND PROPERTY layers ${folder})
-  string(JOIN "|" allowed server/base ${arg_USES})
+  string(JOIN "|" allowed server/base server/platform ${arg_USES})
   file(GLOB queue RELATIVE "${ROOT}" "${ROOT}/${folder}/*.h" "${ROOT}/${folder}/*.cc")
   set(seen ${queue})
   while(queue)
@@ -51,6 +52,7 @@ function(layer folder)
   endwhile()
 endfunction()
 
+layer(server/platform)
 layer(server/base)
 layer(server/api)
 layer(storage)
@@ -87,11 +89,14 @@ layer(server/daemon USES server/rpc server/gate ${engine} server/claims client/d
 
 layer(client SEES gRPC)
 layer(client/input)
-layer(client/cli USES client client/input SEES gRPC)
+layer(client/run USES client/process.h client/descriptor.h client/work_tree.h)
+layer(client/assistant USES client/process.h client/descriptor.h client/project.h client/work_tree.h)
+layer(client/cli USES client SEES gRPC)
+layer(client/cli/commands USES client SEES gRPC)
 
 get_property(layers GLOBAL PROPERTY layers)
 file(GLOB_RECURSE sources RELATIVE "${ROOT}" "${ROOT}/server/*.cc" "${ROOT}/storage/*.cc")
-file(GLOB client_sources RELATIVE "${ROOT}" "${ROOT}/client/*/*.cc")
+file(GLOB client_sources RELATIVE "${ROOT}" "${ROOT}/client/*/*.cc" "${ROOT}/client/cli/*/*.cc")
 foreach(source ${sources} ${client_sources})
   cmake_path(GET source PARENT_PATH folder)
   if(NOT folder IN_LIST layers)

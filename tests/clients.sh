@@ -16,8 +16,8 @@ export FORGE_BIN_DIR npm_config_audit=false npm_config_fund=false npm_config_upd
 set_up_python() {
   [[ -x build/venv/bin/pip ]] || python3 -m venv build/venv
   build/venv/bin/pip install --quiet --no-compile -r tests/python/requirements.txt -e 'client/python[mcp,judge]'
-  # The client looks for the daemon beside Python, so build/venv/bin/forge-mcp works whatever PATH its host gives it.
-  ln -sfr "$FORGE_BIN_DIR/forge-server" build/venv/bin/
+  # The client looks for the programs beside Python, so build/venv/bin/forge-mcp works whatever PATH its host gives it.
+  ln -sfr "$FORGE_BIN_DIR"/forge-{server,client} build/venv/bin/
 }
 
 # The tests and examples run on what `npm pack` makes, installed as a user would.

@@ -14,8 +14,11 @@ namespace forge::cli {
 
 class Context;
 
+inline constexpr std::string_view kOtherCommand = "COMMAND...";
+
 struct Parameter {
   // As in a usage line: "ID", "[ID]", "ID...", "--flag", "--option VALUE", or "--option VALUE..." for one that repeats.
+  // kOtherCommand stands for all the words after "--", which are taken as they are.
   std::string_view syntax;
   // The request's field that takes the value, as a dotted path. A flag sets it to true, or to what follows an "=".
   // Empty when the command reads the parameter itself.
@@ -35,6 +38,8 @@ struct Command {
   // Each without the program's name.
   std::vector<std::string_view> examples;
   Handler run;
+  // It calls Context::Connect() itself, because it has work to do even if that fails.
+  bool stands_alone = false;
 };
 
 // A parameter that was given.
@@ -61,6 +66,9 @@ std::vector<Command> InvestigationCommands();
 std::vector<Command> SessionCommands();
 std::vector<Command> TransferCommands();
 std::vector<Command> ImportCommands();
+std::vector<Command> RunCommands();
+std::vector<Command> AssistantCommands();
+std::vector<Command> HookCommands();
 std::vector<Command> DaemonCommands();
 
 }  // namespace forge::cli

@@ -86,45 +86,28 @@ absl::Status ReadCredentials(const Arguments& arguments, client::Options& option
   return absl::OkStatus();
 }
 
-absl::StatusOr<client::Client> NewClient(const Arguments& arguments) {
-  client::Options options{.address = ValueOf(arguments, "--server", Variable("FORGE_SERVER")),
-                          .session = ValueOf(arguments, "--session", Variable("FORGE_SESSION")),
-                          .author = ValueOf(arguments, "--author", Variable("FORGE_AUTHOR")),
-                          .wait_for_daemon = arguments.contains("--wait")};
-  if (options.session.empty()) options.session = "default";
-  if (options.author.empty()) options.author = client::LoginName();
-  absl::Status status = ReadCredentials(arguments, options);
-  status.Update(ReadSeconds(arguments, "--wait", options.retry_for));
-  status.Update(ReadSeconds(arguments, "--timeout", options.timeout));
-  if (!status.ok()) return status;
-  return client::Client::Create(std::move(options));
-}
-
-absl::StatusOr<bool> WantsColor(const std::string& when) {
-  if (when == "auto") return isatty(STDOUT_FILENO) && Variable("NO_COLOR").empty() && Variable("TERM") != "dumb";
+absl::StatusOr<bool> WantsColor(const std::string& when, int stream) {
+  if (when == "auto") return isatty(stream) && Variable("NO_COLOR").empty() && Variable("TERM") != "dumb";
   if (when == "always" || when == "never") return when == "always";
   return absl::InvalidArgumentError("--color must be auto, always or never, not " + input::Quote(when));
 }
 
 }  // namespace
 
-Context::Context(Arguments arguments, client::Client client, bool color)
-    : arguments_(std::move(arguments)), client_(std::move(client)), screen_(stdout, color) {}
+Context::Context(Arguments arguments, bool color) : arguments_(std::move(arguments)), screen_(stdout, color) {}
 
 absl::StatusOr<Context> Context::Create(Arguments arguments) {
   // An empty value is most often a shell variable that was never set. Taken as absent, it could hit the wrong session.
   for (const auto& [name, argument] : arguments) {
-    const bool may_be_empty = name == "--reason" || name == "--label" || name == "--page-token";
+    const bool may_be_empty = name == "--reason" || name == "--label" || name == "--page-token" || name == "COMMAND";
     for (const std::string& value : argument.values) {
       if (value.empty() && !may_be_empty) return absl::InvalidArgumentError(name + " is empty");
     }
   }
-  const auto color = WantsColor(ValueOf(arguments, "--color", "auto"));
+  const auto color = WantsColor(ValueOf(arguments, "--color", "auto"), STDOUT_FILENO);
   if (!color.ok()) return color.status();
-  auto client = NewClient(arguments);
-  if (!client.ok()) return client.status();
 
-  Context context(std::move(arguments), *std::move(client), *color);
+  Context context(std::move(arguments), *color);
   if (context.Has("--limit")) {
     const auto limit = input::ParseCount(context.Value("--limit"), std::numeric_limits<uint32_t>::max());
     if (!limit.ok()) return About("--limit", limit.status());
@@ -136,6 +119,32 @@ absl::StatusOr<Context> Context::Create(Arguments arguments) {
     context.fail_on_ = static_cast<v1::Severity>(*severity);
   }
   return context;
+}
+
+absl::Status Context::Connect(std::chrono::milliseconds timeout) {
+  // gRPC would log what our one line of error says better. GRPC_VERBOSITY still brings that back.
+  setenv("GRPC_VERBOSITY", "NONE", /*overwrite=*/0);
+  client::Options options{.address = Value("--server", Variable("FORGE_SERVER")),
+                          .session = NamedSession(),
+                          .author = Value("--author", Variable("FORGE_AUTHOR")),
+                          .timeout = timeout,
+                          .wait_for_daemon = Has("--wait")};
+  if (options.author.empty()) options.author = client::LoginName();
+  absl::Status status = ReadCredentials(arguments_, options);
+  status.Update(ReadSeconds(arguments_, "--wait", options.retry_for));
+  status.Update(ReadSeconds(arguments_, "--timeout", options.timeout));
+  if (!status.ok()) return status;
+  client_ = client::Client::Create(std::move(options));
+  return client_.status();
+}
+
+std::string Context::NamedSession() const { return Value("--session", Variable("FORGE_SESSION")); }
+
+Screen Context::ErrorScreen() const { return {stderr, *WantsColor(Value("--color", "auto"), STDERR_FILENO)}; }
+
+std::vector<std::string> Context::Values(std::string_view name) const {
+  const auto found = arguments_.find(name);
+  return found == arguments_.end() ? std::vector<std::string>() : found->second.values;
 }
 
 std::string Context::Value(std::string_view name, const std::string& otherwise) const {

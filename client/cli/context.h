@@ -20,16 +20,25 @@ using Printer = void (*)(Screen&, const Request&, const client::ResponseTo<Reque
 
 class Context {
  public:
-  // Checks the global options, --limit and --fail-on, before anything is sent.
+  // Checks --color, --limit and --fail-on, before anything is sent.
   static absl::StatusOr<Context> Create(Arguments arguments);
 
-  const client::Client& client() const { return client_; }
-  const std::string& session() const { return client_.options().session; }
+  // Makes the client, from the global options. It sends nothing yet. `timeout` is for when --timeout is not given.
+  absl::Status Connect(std::chrono::milliseconds timeout = client::Options().timeout);
+  // These two require Connect().
+  const client::Client& client() const { return client_.value(); }
+  const std::string& session() const { return client().options().session; }
+
+  // From --session or FORGE_SESSION. Empty if neither names one.
+  std::string NamedSession() const;
+  // For a command whose standard output is another's.
+  Screen ErrorScreen() const;
   Screen& screen() { return screen_; }
   bool json() const { return Has("--json"); }
 
   bool Has(std::string_view name) const { return arguments_.contains(name); }
   std::string Value(std::string_view name, const std::string& otherwise = "") const;
+  std::vector<std::string> Values(std::string_view name) const;
   size_t Limit(size_t otherwise) const { return limit_.value_or(otherwise); }
 
   // Sets the fields that the arguments name.
@@ -37,6 +46,7 @@ class Context {
 
   // Holds contradictions against --fail-on.
   void Judge(const google::protobuf::RepeatedPtrField<v1::Contradiction>& contradictions);
+  void Alarm() { alarmed_ = true; }
   bool alarmed() const { return alarmed_; }
 
   template <typename Request>
@@ -50,10 +60,10 @@ class Context {
   }
 
  private:
-  Context(Arguments arguments, client::Client client, bool color);
+  Context(Arguments arguments, bool color);
 
   Arguments arguments_;
-  client::Client client_;
+  absl::StatusOr<client::Client> client_;
   Screen screen_;
   std::optional<size_t> limit_;
   std::optional<v1::Severity> fail_on_;

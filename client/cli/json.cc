@@ -2,30 +2,29 @@
 
 #include <unistd.h>
 
-#include <cstdio>
-
-#include "google/protobuf/util/json_util.h"
 #include "google/protobuf/wrappers.pb.h"
+#include "server/base/json_style.h"
 
 namespace forge::cli {
 
-void PrintJson(const google::protobuf::Message& reply) {
-  google::protobuf::util::JsonPrintOptions options;
-  options.add_whitespace = isatty(STDOUT_FILENO);
-  options.always_print_primitive_fields = true;
-  options.preserve_proto_field_names = true;
+std::string Json(const google::protobuf::Message& message, bool indented) {
+  google::protobuf::util::JsonPrintOptions options = FullJson();
+  options.add_whitespace = indented;
   std::string json;
-  google::protobuf::util::MessageToJsonString(reply, &json, options);  // Only an Any can fail.
-  if (!options.add_whitespace) json += '\n';
-  std::fwrite(json.data(), 1, json.size(), stdout);
+  return google::protobuf::util::MessageToJsonString(message, &json, options).ok() ? json
+                                                                                   : "";  // Only an Any can fail.
+}
+
+void PrintJson(const google::protobuf::Message& reply, std::FILE* stream) {
+  const bool indented = isatty(fileno(stream));
+  const std::string json = Json(reply, indented) + (indented ? "" : "\n");
+  std::fwrite(json.data(), 1, json.size(), stream);
 }
 
 std::string JsonString(const std::string& text) {
   google::protobuf::StringValue value;
   value.set_value(text);
-  std::string json;
-  google::protobuf::util::MessageToJsonString(value, &json);
-  return json;
+  return Json(value);
 }
 
 }  // namespace forge::cli

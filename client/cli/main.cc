@@ -47,7 +47,8 @@ ExitCode Fail(const absl::Status& failure, bool json) {
 [[noreturn]] void Run(int argc, const char* const* argv) {
   const std::vector<Command> commands = BeliefCommands() + GraphCommands() + PictureCommands() + ReasonCommands() +
                                         ImportCommands() + InvestigationCommands() + SessionCommands() +
-                                        TransferCommands() + DaemonCommands();
+                                        TransferCommands() + RunCommands() + AssistantCommands() + HookCommands() +
+                                        DaemonCommands();
   auto invocation = ParseCommandLine(commands, argc, argv);
   if (!invocation.ok()) Exit(Fail(invocation.status(), std::count(argv, argv + argc, std::string_view("--json")) > 0));
   if (invocation->command == nullptr) {
@@ -56,7 +57,9 @@ ExitCode Fail(const absl::Status& failure, bool json) {
   }
   const bool json = invocation->arguments.contains("--json");
   auto context = Context::Create(std::move(invocation->arguments));
-  const absl::Status status = context.ok() ? invocation->command->run(*context) : context.status();
+  absl::Status status = context.status();
+  if (status.ok() && !invocation->command->stands_alone) status = context->Connect();
+  if (status.ok()) status = invocation->command->run(*context);
   if (!status.ok()) Exit(Fail(status, json));
   Exit(context->alarmed() ? kAlarm : kDone);
 }
@@ -64,8 +67,4 @@ ExitCode Fail(const absl::Status& failure, bool json) {
 }  // namespace
 }  // namespace forge::cli
 
-int main(int argc, char** argv) {
-  // gRPC would log what our one line of error says better. GRPC_VERBOSITY still brings that back.
-  setenv("GRPC_VERBOSITY", "NONE", /*overwrite=*/0);
-  forge::cli::Run(argc, argv);
-}
+int main(int argc, char** argv) { forge::cli::Run(argc, argv); }

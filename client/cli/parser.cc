@@ -5,6 +5,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include "absl/strings/match.h"
 #include "client/cli/value_lists.h"
 
 namespace forge::cli {
@@ -27,14 +28,15 @@ constexpr char kIntroduction[] = R"(Examples:
 
 To debug: state the `session goal`, add beliefs of --kind hypothesis, and test them. Record what you see with
 --refutes ID or --confirms ID, and end with `session conclude`. `session status` says where things stand.
+`run -- COMMAND` records a test's real result, and `setup HOST` puts Forge into a coding assistant.
 
 These options go before or after the command. Every command has its own --help.
-Exit status: 0 done, 1 --fail-on matched, 2 refused, 3 the daemon could not be reached or failed.)";
+Exit status: 0 done, 1 --fail-on matched or `doctor` found a problem, 2 refused, 3 the daemon could not be reached or failed.)";
 
 std::vector<Parameter> GlobalParameters() {
   return {
       {"--server ADDR", "", "unix:PATH or HOST:PORT; by default a private daemon is started [FORGE_SERVER]"},
-      {"--session NAME", "", "The investigation to work in; the default is \"default\" [FORGE_SESSION]"},
+      {"--session NAME", "", "The investigation to work in; by default the project's, or \"default\" [FORGE_SESSION]"},
       {"--author NAME", "", "Who is writing; the default is your login name [FORGE_AUTHOR]"},
       {"--json", "", "Print the reply as JSON"},
       {"--color WHEN", "", "auto, always or never [NO_COLOR]"},
@@ -160,12 +162,34 @@ class Parser {
   const Command* chosen_ = nullptr;
 };
 
+bool RunsAnother(const Command& command) {
+  return std::ranges::count(command.parameters, kOtherCommand, &Parameter::syntax) > 0;
+}
+
+// The other command's words never pass through CLI11, which would take some for options or lists.
+absl::StatusOr<Invocation> ParseRunner(const std::vector<Command>& commands, const std::vector<std::string>& words) {
+  const auto dashes = std::ranges::find(words, "--");
+  const bool has_command = words.end() - dashes > 1;
+  std::vector<std::string> own(words.begin(), dashes);
+  own.insert(own.end(), {"--", "COMMAND"});
+  auto invocation = Parser(commands).Parse(own);
+  if (invocation.ok() && invocation->command == nullptr) return invocation;
+  const bool stray_word = absl::StrContains(invocation.status().message(), "one argument too many");
+  if (!has_command || stray_word) {
+    return absl::InvalidArgumentError(
+        "put the command last, after --, as in: forge-client run --tests b2 -- pytest -q");
+  }
+  if (invocation.ok()) invocation->arguments["COMMAND"].values.assign(dashes + 1, words.end());
+  return invocation;
+}
+
 }  // namespace
 
 absl::StatusOr<Invocation> ParseCommandLine(const std::vector<Command>& commands, int argc, const char* const* argv) {
   const std::vector<std::string> words(argv + 1, argv + argc);
   Parser parser(commands);
   auto invocation = parser.Parse(words);
+  if (parser.chosen() != nullptr && RunsAnother(*parser.chosen())) return ParseRunner(commands, words);
   if (invocation.ok() || parser.chosen() == nullptr) return invocation;
   // CLI11's own lists would swallow an argument that follows them, and split a value such as "[1, 2]".
   const auto spread = SpreadValueLists(words, *parser.chosen(), GlobalParameters());

@@ -186,6 +186,8 @@ std::string Describe(const v1::Source& source) {
       return "documented" + Because(source.documentation().citation());
     case v1::Source::kAssumed:
       return "assumed" + Because(source.assumed().reason());
+    case v1::Source::kRun:
+      return absl::StrFormat("ran for %.1f s in %s", source.run().seconds(), source.run().folder());
     case v1::Source::ORIGIN_NOT_SET:
       break;
   }

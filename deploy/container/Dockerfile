@@ -5,7 +5,7 @@ WORKDIR /src
 COPY deploy/install-packages.sh deploy/
 RUN deploy/install-packages.sh package
 COPY . .
-RUN deploy/package.sh
+RUN deploy/package.sh deb
 
 FROM debian:12-slim
 RUN --mount=from=build,source=/src/build,target=/mnt \

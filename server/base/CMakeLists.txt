@@ -1,2 +1,2 @@
-forge_library(forge_base PUBLIC absl::cleanup absl::statusor
+forge_library(forge_base PUBLIC forge_platform absl::cleanup absl::statusor
                          PRIVATE absl::strings fmt::fmt ICU::uc nlohmann_json::nlohmann_json spdlog::spdlog)

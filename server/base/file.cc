@@ -10,6 +10,7 @@
 #include <fstream>
 
 #include "server/base/status.h"
+#include "server/platform/system.h"
 
 namespace forge {
 
@@ -54,7 +55,7 @@ absl::Status File::Overwrite(std::string_view bytes) {
 absl::Status File::Sync() { return ::fsync(descriptor_) == 0 ? absl::OkStatus() : FileError(errno, "sync", path_); }
 
 absl::Status File::Allocate(size_t bytes) {
-  const int error = ::posix_fallocate(descriptor_, 0, static_cast<off_t>(bytes));
+  const int error = platform::TakeRoomOnDisk(descriptor_, bytes);
   return error == 0 ? absl::OkStatus() : FileError(error, "make room for", path_);
 }
 

@@ -1,6 +1,6 @@
 #include "server/claims/understand.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <iterator>
@@ -212,7 +212,8 @@ absl::StatusOr<Reading> Understand(const Utterance& utterance, const Vocabulary&
     for (const std::string& name : utterance.affects) reading.affects.push_back(Affected(name, vocabulary));
   }
   const bool stamped = !words.empty() && words[0].quantity && std::ranges::count(words[0].text, ':') >= 2;
-  if (!reading.read_only && !lines && !stamped) Reader(words, utterance.mood, vocabulary, reading).Read();
+  if (utterance.is_prose && !reading.read_only && !lines && !stamped)
+    Reader(words, utterance.mood, vocabulary, reading).Read();
   reading.claims.shrink_to_fit();
   return reading;
 }

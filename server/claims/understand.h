@@ -23,6 +23,7 @@ struct Utterance {
   std::vector<std::string> written_claims;
   std::optional<bool> read_only;
   std::vector<std::string> affects;
+  bool is_prose = true;  // Otherwise its words are indexed, and no claim is read in it.
 };
 
 // Reads the statement and parses the written claims, in time linear in their length. It fails only on a written claim

@@ -19,6 +19,7 @@
 #include "server/gate/gate.h"
 #include "server/gate/listeners.h"
 #include "server/gate/metrics.h"
+#include "server/platform/system.h"
 #include "server/rpc/server.h"
 #include "storage/open.h"
 
@@ -105,10 +106,9 @@ enum class Ending : uint8_t { kSignal, kUnreachable };
 // The main thread's work while the others serve.
 Ending KeepHouse(const sigset_t& signals, const gate::Options& options, const Reachability& reachability,
                  session::Engine& engine, gate::Gate& gate) {
-  const timespec second{.tv_sec = 1};
   const int64_t seconds_between_evictions = std::clamp<int64_t>(options.idle_time.count() / 4, 1, 60);
   for (int64_t seconds = 1; !reachability.lost(); ++seconds) {
-    const int number = ::sigtimedwait(&signals, nullptr, &second);
+    const int number = platform::AwaitSignal(signals, std::chrono::seconds(1));
     if (number == SIGTERM || number == SIGINT) return Ending::kSignal;
     if (number == SIGHUP) ReloadTokens(options.tokens_file, gate);
     if (seconds % seconds_between_evictions == 0) EvictIdleSessions(engine);

@@ -10,6 +10,7 @@
 #include "server/base/text.h"
 #include "server/engine/records.h"
 #include "server/write/announce.h"
+#include "server/write/run_checks.h"
 #include "server/write/validate.h"
 
 namespace forge::session {
@@ -193,6 +194,7 @@ absl::Status Sessions::WriteLocked(Resident& resident, Standby& standby, const W
   FORGE_RETURN_IF_ERROR(change(commit));
   FORGE_RETURN_IF_ERROR(commit.abandonment());
   Announce(commit);
+  CheckRuns(commit);
   const uint64_t revision = state.revision() + (commit.empty() ? 0 : 1);
   commit.Conclude(write.options, conclude(revision));
   if (commit.empty()) return absl::OkStatus();

@@ -1,5 +1,6 @@
 #include "server/gate/endpoint.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <netdb.h>
 #include <netinet/in.h>
@@ -15,6 +16,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/numbers.h"
 #include "server/api/errors.h"
+#include "server/platform/system.h"
 
 namespace forge::gate {
 namespace {
@@ -29,9 +31,10 @@ absl::Status CannotListen(const std::string& address, std::string_view why) {
 
 // The errno with which `operation` fails on a new socket, or 0.
 int Try(int (*operation)(int, const sockaddr*, socklen_t), const sockaddr* address, socklen_t size) {
-  const int probe = ::socket(address->sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+  const int probe = platform::StreamSocket(address->sa_family);
   if (probe < 0) return errno;
   const absl::Cleanup close = [probe] { ::close(probe); };
+  ::fcntl(probe, F_SETFL, O_NONBLOCK);
   const int on = 1;
   ::setsockopt(probe, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
   return operation(probe, address, size) == 0 ? 0 : errno;

@@ -1,6 +1,7 @@
 #include "server/gate/listeners.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <filesystem>

@@ -1,6 +1,7 @@
 #include "server/query/briefing.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -61,6 +62,7 @@ class Writer {
     List("Tried", "tried", Need::kVital, progress.attempts, &Narrator::Sentence);
     List("Other changes", "other changes", Need::kBackground, progress.other_changes, &Narrator::Cite);
     List("Confirmed", "confirmed", Need::kUseful, progress.confirmed, &Narrator::Sentence);
+    sections_.push_back({"Stale evidence", "stale", Need::kUseful, progress.stale, progress.stale.size()});
     List("Open hypotheses", "hypotheses", Need::kVital, progress.hypotheses, &Narrator::Cite);
     List("Expected, with no result recorded", "expectations", Need::kUseful, progress.expectations, &Narrator::Cite);
     List("Assumed or inferred, and still open", "unchecked", Need::kBackground, progress.guesses, &Narrator::Cite);

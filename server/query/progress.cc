@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "server/api/errors.h"
 #include "server/state/standings.h"
+#include "server/view/staleness.h"
 
 namespace forge::session {
 namespace {
@@ -13,6 +15,7 @@ namespace {
 using graph::Kind;
 
 constexpr size_t kBeliefsPerCallCheck = 4096;
+constexpr size_t kMostLeaning = 8;
 
 // The list that a belief belongs in, or null.
 std::vector<Node> Progress::* HeadingOf(const State& state, Node belief) {
@@ -53,9 +56,44 @@ std::vector<Node> Progress::* HeadingOf(const State& state, Node belief) {
   return kind == Kind::kHypothesis ? &Progress::hypotheses : &Progress::guesses;
 }
 
+// The latest belief that takes a run for how things are. A hypothesis tells how they were.
+std::optional<Node> LeaningOn(const State& state, Node run) {
+  const graph::Graph& graph = state.graph();
+  std::optional<Node> latest;
+  const auto consider = [&](Node belief) {
+    if (graph.stands(belief) && graph.kind(belief) != Kind::kHypothesis && !IsDeadEnd(state, belief) &&
+        std::ranges::count(RunsUnder(state, belief), run) > 0) {
+      latest = std::max(latest, std::optional(belief));
+    }
+  };
+  std::ranges::for_each(graph.dependents(run) | std::views::reverse | std::views::take(kMostLeaning), consider);
+  std::ranges::for_each(graph.targets(run) | std::views::take(kMostLeaning), consider);
+  return latest;
+}
+
+void FindStaleRuns(const State& state, const Progress::WorkTrees& trees, Progress& progress) {
+  const auto warning = [&](Node run, const std::string& subject) {
+    const v1::TreeCheck check = CheckFor(state, run, subject);
+    if (!check.root().empty() && std::ranges::count(progress.roots, check.root()) == 0) {
+      progress.roots.push_back(check.root());
+    }
+    return Applies(check, trees) ? check.warning() : "";
+  };
+  const std::vector<Node> under_conclusion = RunsUnderConclusion(state);
+  for (const Node run : under_conclusion) {
+    if (progress.conclusion_doubt.empty()) progress.conclusion_doubt = warning(run, "The conclusion");
+  }
+  for (const Node run : state.runs().latest()) {
+    if (!Passed(*state.run(run)) || std::ranges::count(under_conclusion, run) > 0) continue;
+    const std::optional<Node> belief = LeaningOn(state, run);
+    std::string text = belief ? warning(run, std::string(state.id(*belief))) : "";
+    if (!text.empty()) progress.stale.push_back(std::move(text));
+  }
+}
+
 }  // namespace
 
-absl::StatusOr<Progress> Progress::Of(const State& state, const Call& call) {
+absl::StatusOr<Progress> Progress::Of(const State& state, const WorkTrees& trees, const Call& call) {
   Progress progress;
   if (state.overview().state() == v1::SESSION_STATE_SOLVED) {
     progress.cause = state.cause();
@@ -66,6 +104,7 @@ absl::StatusOr<Progress> Progress::Of(const State& state, const Call& call) {
     const auto heading = belief == progress.cause || belief == progress.fix ? nullptr : HeadingOf(state, belief);
     if (heading != nullptr) (progress.*heading).push_back(belief);
   }
+  FindStaleRuns(state, trees, progress);
   return progress;
 }
 
@@ -76,6 +115,7 @@ std::string NextStep(const State& state, const Progress& progress, const Narrato
     return fmt::format("Resolve {}{}.", ContradictionId(number),
                        suspect ? ": check " + narrator.Cite(*suspect) + " first" : "");
   }
+  if (!progress.conclusion_doubt.empty()) return progress.conclusion_doubt;
   if (progress.cause) {
     return state.overview().conclusion().remaining().empty() ? "Nothing; it is solved."
                                                              : "It is solved; see to what remains.";

@@ -14,7 +14,8 @@ namespace forge::session {
 
 // Each list is oldest first. The cause and the fix of a solved session are in none of them.
 struct Progress {
-  static absl::StatusOr<Progress> Of(const State& state, const Call& call);
+  using WorkTrees = google::protobuf::RepeatedPtrField<v1::WorkTree>;
+  static absl::StatusOr<Progress> Of(const State& state, const WorkTrees& trees, const Call& call);
 
   std::optional<Node> cause;  // While the session is solved.
   std::optional<Node> fix;
@@ -28,6 +29,10 @@ struct Progress {
   std::vector<Node> expectations;  // Pending.
   std::vector<Node> guesses;       // Assumptions and inferences.
   std::vector<Node> observations;  // Those that are not outdated, and are evidence for nothing.
+
+  std::vector<std::string> stale;  // A warning for each stale run on which a belief rests.
+  std::string conclusion_doubt;    // The same for the conclusion.
+  std::vector<std::string> roots;  // Of the work trees on which those two turn.
 };
 
 // One sentence or two on what to do now.

@@ -1,6 +1,7 @@
 // The post-mortem: the briefing's sections at length, in Markdown.
 #include <fmt/chrono.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <functional>

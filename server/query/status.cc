@@ -25,6 +25,7 @@ constexpr size_t kQuotedBytes = 160;
 constexpr uint32_t kLeastTokens = 50;
 constexpr uint32_t kUsualTokens = 1500;
 constexpr uint32_t kMostTokens = 100'000;
+constexpr size_t kMostWorkTrees = 256;
 
 bool IsLoneInference(const graph::Graph& graph, Node belief) {
   return graph.kind(belief) == graph::Kind::kInference && graph.stands(belief) && !graph.axiom(belief) &&
@@ -129,6 +130,8 @@ void ListProgress(const State& state, const Progress& progress, v1::GetSessionSt
   response->set_total_open_hypotheses(progress.hypotheses.size());
   response->set_total_untested_expectations(progress.expectations.size());
   response->set_next_step(NextStep(state, progress, narrator));
+  response->set_conclusion_doubt(progress.conclusion_doubt);
+  response->mutable_wanted_work_trees()->Add(progress.roots.begin(), progress.roots.end());
 }
 
 }  // namespace
@@ -149,6 +152,9 @@ absl::Status GetSessionStatus(const State& state, const v1::GetSessionStatusRequ
                               v1::GetSessionStatusResponse* response) {
   const uint32_t max_tokens = ClampCount(request.max_tokens(), kUsualTokens, kMostTokens);
   if (max_tokens < kLeastTokens) return InvalidField("max_tokens", fmt::format("must be at least {}", kLeastTokens));
+  if (std::cmp_greater(request.work_trees_size(), kMostWorkTrees)) {
+    return InvalidField("work_trees", fmt::format("may hold {} at most", kMostWorkTrees));
+  }
   const std::string& author = call.author.empty() ? request.author() : call.author;
   ViewSession(state, response->mutable_session());
   state.overview().View(response->mutable_session());
@@ -171,7 +177,7 @@ absl::Status GetSessionStatus(const State& state, const v1::GetSessionStatusRequ
     points.View(i, response->add_weak_points());
   }
 
-  FORGE_ASSIGN_OR_RETURN(const Progress progress, Progress::Of(state, call));
+  FORGE_ASSIGN_OR_RETURN(const Progress progress, Progress::Of(state, request.work_trees(), call));
   ListProgress(state, progress, response);
   response->set_briefing(WriteBriefing(state, progress, author, max_tokens));
   if (request.report()) response->set_report(WriteReport(state, progress));

@@ -1,7 +1,5 @@
 #include "server/rpc/server.h"
 
-#include <google/protobuf/stubs/logging.h>
-#include <grpc/support/log.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/impl/service_type.h>
 #include <grpcpp/resource_quota.h>
@@ -20,6 +18,7 @@
 #include "server/base/logging.h"
 #include "server/engine/engine.h"
 #include "server/gate/gate.h"
+#include "server/rpc/library_logs.h"
 
 namespace forge::rpc {
 namespace {
@@ -40,16 +39,6 @@ constexpr auto kTimeToFlushReplies = 200ms;
 // A peer that vanishes must not keep its watch for ever. Clients may ping too.
 constexpr std::chrono::milliseconds kPingInterval = 60s;
 constexpr std::chrono::milliseconds kShortestClientPingInterval = 5s;
-
-void CaptureLibraryLogs() {
-  // Errors only: gRPC's traces, which the environment can switch on, print headers and so tokens.
-  gpr_set_log_function([](gpr_log_func_args* entry) {
-    if (entry->severity == GPR_LOG_SEVERITY_ERROR) Log(LogLevel::kWarning, "grpc", {{"message", entry->message}});
-  });
-  google::protobuf::SetLogHandler([](google::protobuf::LogLevel, const char*, int, const std::string& message) {
-    Log(LogLevel::kWarning, "protobuf", {{"message", message}});
-  });
-}
 
 std::shared_ptr<grpc::ServerCredentials> TcpCredentials(const std::optional<gate::TlsKeys>& tls) {
   if (!tls) return grpc::InsecureServerCredentials();

@@ -134,6 +134,7 @@ class State::Applier {
       case log::Change::kBeliefSettled:
         return NoteSettled(change_.belief_settled());
       case log::Change::kGoalSet:
+        if (state_.overview_.state() == v1::SESSION_STATE_OPEN) state_.cause_.reset();
         return absl::OkStatus();  // The overview keeps it.
       case log::Change::kConcluded:
         return Conclude(change_.concluded());
@@ -169,6 +170,10 @@ class State::Applier {
           Require(undone < added && state_.graph_.kind(undone) == graph::Kind::kAction, "it reverts no action"));
       Details(added).reverts.push_back(undone);
       Details(undone).reverted_by.push_back(added);
+    }
+    if (const v1::Run* run = state_.run(added)) {
+      state_.runs_.Add(added, *run);
+      state_.estimated_bytes_ += kBytesPerEntry + run->command_size() * sizeof(std::string);
     }
     state_.halts_.MayRestOnMore(added);
     state_.estimated_bytes_ += kBytesPerBelief + addition.belief().ByteSizeLong();

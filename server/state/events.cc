@@ -1,6 +1,7 @@
 #include "server/state/events.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <vector>
 

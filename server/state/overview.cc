@@ -22,7 +22,10 @@ void Overview::Follow(const log::Record& record, const log::Change& change) {
   } else if (&change == &record.changes(0)) {
     NoteAuthor(AuthorOf(record, change));
   }
-  if (change.has_goal_set()) goal_ = change.goal_set();
+  if (change.has_goal_set()) {
+    if (!goal_.empty()) conclusion_.Clear();
+    goal_ = change.goal_set();
+  }
   if (change.has_concluded()) conclusion_ = change.concluded();
   if (change.has_contradiction_opened()) {
     open_contradictions_.insert(change.contradiction_opened().heading().contradiction_id());

@@ -56,6 +56,11 @@ std::optional<uint64_t> State::FindRequest(std::string_view request_id) const {
   return found == requests_.end() ? std::nullopt : std::optional(found->second);
 }
 
+const v1::Run* State::run(Node belief) const {
+  const v1::Source& source = beliefs_[belief].details().source;
+  return source.has_run() ? &source.run() : nullptr;
+}
+
 bool State::firm(Node belief) const {
   return graph_.stands(belief) && graph_.kind(belief) != graph::Kind::kHypothesis &&
          graph::AtLeast(graph_.confidence(belief), settings().threshold);

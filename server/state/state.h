@@ -24,6 +24,7 @@
 #include "server/state/halts.h"
 #include "server/state/news.h"
 #include "server/state/overview.h"
+#include "server/state/runs.h"
 
 namespace forge::claims {
 class Vocabulary;
@@ -69,6 +70,9 @@ class State final : public detect::BeliefFacts {
   const ContradictionTable& contradictions() const { return contradictions_; }
   const News& news() const { return news_; }
   const Overview& overview() const { return overview_; }
+  const RunTable& runs() const { return runs_; }
+  // Null unless the belief is the record of a run.
+  const v1::Run* run(Node belief) const;
   // That of the last conclusion, whether or not it still stands.
   std::optional<Node> cause() const { return cause_; }
   // It holds the first so many beliefs. A search adds the rest, so a session that is never searched pays nothing.
@@ -149,6 +153,7 @@ class State final : public detect::BeliefFacts {
   News news_;
   Overview overview_;
   std::optional<Node> cause_;
+  RunTable runs_;
   mutable search::TextIndex search_index_;
   std::vector<Checkpoint> checkpoints_;
   absl::flat_hash_map<std::string, size_t> checkpoint_places_;

@@ -1,6 +1,7 @@
 #include "server/view/sentences.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 

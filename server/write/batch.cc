@@ -10,6 +10,7 @@
 #include "server/api/errors.h"
 #include "server/base/text.h"
 #include "server/view/views.h"
+#include "server/write/run_checks.h"
 
 namespace forge::session {
 namespace {
@@ -44,7 +45,8 @@ bool HasSameEdges(const State& state, Node held, const v1::NewBelief& belief) {
 
 // Whether a belief speaks of the present, so that saying it twice with no change between says one thing.
 bool CanRepeat(const v1::NewBelief& belief) {
-  return belief.kind() != v1::BELIEF_KIND_ACTION && !belief.has_observed_at_revision() && !belief.sample();
+  return belief.kind() != v1::BELIEF_KIND_ACTION && !belief.has_observed_at_revision() && !belief.sample() &&
+         !belief.source().has_run();
 }
 
 bool IsRuledOutOrWithdrawn(const graph::Graph& graph, Node belief) {
@@ -323,7 +325,9 @@ absl::Status CarryOut(Commit& commit, const Plan& plan, std::span<Draft> drafts,
       if (examined > 0 && commit.Abandoned()) return commit.abandonment();
       if (const std::vector<Bearing>& bearings = plan.placements[examined].bearings; !bearings.empty()) {
         FORGE_RETURN_IF_ERROR(commit.call().Check());
-        for (const auto& [target, evidence] : bearings) review.AddEvidence(target, evidence);
+        for (const Bearing& bearing : bearings) {
+          if (Admissible(commit, bearing)) review.AddEvidence(bearing.target, bearing.evidence);
+        }
         review.Settle();
       }
       v1::Analysis* wanted = analysis(examined);
@@ -331,6 +335,7 @@ absl::Status CarryOut(Commit& commit, const Plan& plan, std::span<Draft> drafts,
         review.ExamineNext(wanted);
       } else if (wanted != nullptr) {
         AnalyseRepeat(commit.state(), plan.placements[examined], wanted);
+        CheckRunsUnder(commit, plan.placements[examined].node);
       }
     }
   }

@@ -13,6 +13,7 @@
 #include "server/view/views.h"
 #include "server/write/batch.h"
 #include "server/write/operations.h"
+#include "server/write/run_checks.h"
 #include "server/write/validate.h"
 
 namespace forge::session::operation {
@@ -224,7 +225,9 @@ absl::Status Replace(Commit& commit, Node old, const v1::ReplaceBeliefRequest& r
   commit.Apply(AdditionOf(commit, draft, successor.id));
   review.NoteReverts(successor.node);
   MoveEdges(review, state, dependents, old, successor.node);
-  for (const auto& [target, evidence] : successor.bearings) review.AddEvidence(target, evidence);
+  for (const Bearing& bearing : successor.bearings) {
+    if (Admissible(commit, bearing)) review.AddEvidence(bearing.target, bearing.evidence);
+  }
   review.Settle();
   review.ExamineNext(analysis);
   return absl::OkStatus();

@@ -66,6 +66,21 @@ std::vector<graph::Change> Commit::Propagate() {
   return moves;
 }
 
+void Commit::Advise(std::string sentence) {
+  if (advice_.size() < kOutcomeListSize && std::ranges::count(advice_, sentence) == 0) {
+    advice_.push_back(std::move(sentence));
+  }
+}
+
+void Commit::Check(v1::TreeCheck check) {
+  if (check.root().empty()) {
+    if (check.change_recorded()) Advise(check.warning());
+  } else if (tree_checks_.size() < kOutcomeListSize &&
+             std::ranges::count(tree_checks_, check.warning(), &v1::TreeCheck::warning) == 0) {
+    tree_checks_.push_back(std::move(check));
+  }
+}
+
 void Commit::Conclude(const v1::WriteOptions& options, v1::Outcome* outcome) {
   outcome->set_changed(!empty());
   Verdict verdict = VerdictFor(state_, author());
@@ -74,8 +89,8 @@ void Commit::Conclude(const v1::WriteOptions& options, v1::Outcome* outcome) {
   ListContradictions(outcome);
   ListMoves(outcome);
   ListSettled(outcome);
-  advice_.resize(std::min(advice_.size(), kOutcomeListSize));
   for (std::string& sentence : advice_) outcome->add_advice(std::move(sentence));
+  for (v1::TreeCheck& check : tree_checks_) *outcome->add_tree_checks() = std::move(check);
   if (options.has_seen_revision()) state_.news().Tell(author(), options.seen_revision(), state_.revision(), outcome);
 }
 

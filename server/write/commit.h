@@ -46,8 +46,10 @@ class Commit {
   bool Abandoned();
   const absl::Status& abandonment() const { return abandonment_; }
 
-  // A sentence for the outcome.
-  void Advise(std::string sentence) { advice_.push_back(std::move(sentence)); }
+  // A sentence for the outcome, which says each once.
+  void Advise(std::string sentence);
+  // One that the caller is to show only if a work tree has changed.
+  void Check(v1::TreeCheck check);
 
   // Fills in all of the outcome. Call it once, after the last change.
   void Conclude(const v1::WriteOptions& options, v1::Outcome* outcome);
@@ -70,6 +72,7 @@ class Commit {
   size_t propagations_ = 0;                                  // That added to them.
   std::vector<Node> shaken_;
   std::vector<std::string> advice_;
+  std::vector<v1::TreeCheck> tree_checks_;
 };
 
 }  // namespace forge::session

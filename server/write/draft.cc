@@ -72,7 +72,8 @@ absl::StatusOr<Draft> MakeDraft(const v1::NewBelief& belief, const Limits& limit
                                     .mood = MoodOf(kind),
                                     .written_claims = {tidy.claims().begin(), tidy.claims().end()},
                                     .read_only = tidy.has_read_only() ? std::optional(tidy.read_only()) : std::nullopt,
-                                    .affects = {tidy.affects().begin(), tidy.affects().end()}};
+                                    .affects = {tidy.affects().begin(), tidy.affects().end()},
+                                    .is_prose = !tidy.source().has_run()};
   FORGE_ASSIGN_OR_RETURN(const claims::Reading reading, Read(utterance, vocabulary));
   draft.addition.set_reading(claims::Pack(reading));
   draft.changes_state = kind == graph::Kind::kAction && !reading.read_only;
@@ -85,7 +86,8 @@ absl::StatusOr<claims::Reading> ReadAgain(const State& state, Node belief, std::
                .mood = MoodOf(state.graph().kind(belief)),
                .written_claims = std::move(written_claims),
                .read_only = details.read_only,
-               .affects = details.affects},
+               .affects = details.affects,
+               .is_prose = !details.source.has_run()},
               state.vocabulary());
 }
 

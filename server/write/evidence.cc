@@ -1,6 +1,7 @@
 #include "server/write/evidence.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

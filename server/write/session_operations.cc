@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -14,6 +15,7 @@
 #include "server/write/draft.h"
 #include "server/write/operations.h"
 #include "server/write/review.h"
+#include "server/write/run_checks.h"
 #include "server/write/validate.h"
 
 namespace forge::session::operation {
@@ -118,14 +120,21 @@ absl::Status UpdateInvestigation(Commit& commit, const v1::UpdateInvestigationRe
   if (sets_goal && request.goal() != state.overview().goal()) {
     log::Change change;
     change.set_goal_set(request.goal());
+    const std::optional<Node> cause = state.cause();
     commit.Apply(std::move(change));
-    if (!concludes && state.cause())
-      commit.Advise("This session has a conclusion already; give another bug a session of its own.");
+    if (!concludes && cause && !state.cause()) {
+      commit.Advise(
+          fmt::format("The earlier goal's conclusion is set aside; if {} is this one's cause too, conclude again.",
+                      state.id(*cause)));
+    }
   }
   if (concludes && concluded.concluded().SerializeAsString() != state.overview().conclusion().SerializeAsString()) {
     commit.Apply(std::move(concluded));
   }
-  if (concludes) AdviseOnConclusion(commit, state.overview().conclusion());
+  if (concludes) {
+    AdviseOnConclusion(commit, state.overview().conclusion());
+    CheckConclusionRuns(commit);
+  }
   ViewSession(state, response->mutable_session());
   response->mutable_session()->set_revision(state.revision() + (commit.empty() ? 0 : 1));
   state.overview().View(response->mutable_session());

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "server/api/errors.h"
 #include "server/base/text.h"
 
@@ -22,11 +24,30 @@ absl::Status CheckId(const Limits& limits, std::string_view id, std::string_view
   return absl::OkStatus();
 }
 
+absl::Status CheckRun(const Limits& limits, const v1::Run& run) {
+  if (run.command().empty()) return InvalidField("source.run.command", "is required");
+  if (!std::isfinite(run.seconds()) || run.seconds() < 0)
+    return InvalidField("source.run.seconds", "must be 0 or more");
+  if (run.has_work_tree()) {
+    FORGE_RETURN_IF_ERROR(CheckText(limits, run.work_tree().root(), "source.run.work_tree.root", Presence::kRequired));
+    FORGE_RETURN_IF_ERROR(
+        CheckName(limits, run.work_tree().fingerprint(), "source.run.work_tree.fingerprint", Presence::kRequired));
+  }
+  for (const std::string* name : {&run.fingerprint_after(), &run.tests().runner()}) {
+    FORGE_RETURN_IF_ERROR(CheckName(limits, *name, "source.run", Presence::kOptional));
+  }
+  for (const std::string& word : run.command()) {
+    FORGE_RETURN_IF_ERROR(CheckText(limits, word, "source.run.command", Presence::kOptional));
+  }
+  return absl::OkStatus();
+}
+
 absl::Status CheckSource(const Limits& limits, const v1::Source& source) {
+  if (source.has_run()) FORGE_RETURN_IF_ERROR(CheckRun(limits, source.run()));
   for (const std::string* text :
        {&source.measurement().tool(), &source.measurement().raw_value(), &source.execution().function(),
         &source.execution().result(), &source.deduction().rule(), &source.documentation().citation(),
-        &source.assumed().reason()}) {
+        &source.assumed().reason(), &source.run().folder(), &source.run().output()}) {
     FORGE_RETURN_IF_ERROR(CheckText(limits, *text, "source", Presence::kOptional));
   }
   const auto& premises = source.deduction().from();
@@ -49,6 +70,8 @@ absl::Status CheckKind(const v1::NewBelief& belief) {
   if (belief.read_only() && !belief.reverts().empty()) return InvalidField("reverts", "is not for a read-only action");
   if (belief.kind() != v1::BELIEF_KIND_OBSERVATION && belief.sample())
     return InvalidField("sample", "is for observations only");
+  if (belief.kind() != v1::BELIEF_KIND_OBSERVATION && belief.source().has_run())
+    return InvalidField("source.run", "is for observations only");
   if (belief.kind() != v1::BELIEF_KIND_OBSERVATION && belief.has_observed_at_revision()) {
     return InvalidField("observed_at_revision", "is for observations only");
   }

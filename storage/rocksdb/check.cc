@@ -5,6 +5,7 @@
 #include "storage/rocksdb/check.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <rocksdb/wal_filter.h>
 
 #include <map>

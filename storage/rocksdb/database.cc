@@ -75,10 +75,14 @@ rocksdb::Options DatabaseOptions(rocksdb::Env* env) {
 
 absl::StatusOr<std::unique_ptr<rocksdb::DB>> OpenDatabase(const rocksdb::Options& options,
                                                           const std::filesystem::path& path, Access access) {
+#if ROCKSDB_MAJOR >= 10
+  std::unique_ptr<rocksdb::DB> db;
+#else
   rocksdb::DB* db = nullptr;
+#endif
   FORGE_RETURN_IF_ERROR(ToStatus(access == Access::kReadOnly ? rocksdb::DB::OpenForReadOnly(options, path, &db)
                                                              : rocksdb::DB::Open(options, path, &db)));
-  return std::unique_ptr<rocksdb::DB>(db);
+  return std::unique_ptr<rocksdb::DB>(std::move(db));  // NOLINT(performance-move-const-arg): see above.
 }
 
 std::unique_ptr<rocksdb::Iterator> NewScan(rocksdb::DB& db) {

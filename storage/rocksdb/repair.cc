@@ -11,6 +11,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/escaping.h"
 #include "server/base/status.h"
+#include "server/platform/system.h"
 #include "storage/maintenance.h"
 #include "storage/rocksdb/check.h"
 #include "storage/rocksdb/database.h"
@@ -171,8 +172,8 @@ absl::StatusOr<RepairReport> Repair(const std::string& directory) {
   RepairReport report{.damage = std::string(sound.message()), .damaged_copy = UnusedName(directory)};
   absl::Cleanup remove_draft = [&] { fs::remove_all(report.damaged_copy); };
   FORGE_RETURN_IF_ERROR(Salvage(env.get(), path, report.damaged_copy, report));
-  if (::renameat2(AT_FDCWD, report.damaged_copy.c_str(), AT_FDCWD, path.c_str(), RENAME_EXCHANGE) != 0) {
-    return FileError(errno, "replace", path);
+  if (const int error = platform::ExchangeAtomically(report.damaged_copy, path); error != 0) {
+    return FileError(error, "replace", path);
   }
   std::move(remove_draft).Cancel();
   FORGE_RETURN_IF_ERROR(SyncPath(directory));

@@ -35,12 +35,16 @@ int Serve(const char* address, const char* folder) {
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);  // As the daemon does.
   rocksdb::Options options;
   options.create_if_missing = true;
+#if ROCKSDB_MAJOR >= 10
+  std::unique_ptr<rocksdb::DB> database;
+#else
   rocksdb::DB* database = nullptr;
+#endif
   if (const rocksdb::Status status = rocksdb::DB::Open(options, folder, &database); !status.ok()) {
     std::cerr << status.ToString() << "\n";
     return 1;
   }
-  FloorService service(database);
+  FloorService service(&*database);
   grpc::ServerBuilder builder;
   builder.AddListeningPort(address, grpc::InsecureServerCredentials());
   // By default gRPC starts and ends a thread for most concurrent calls, which would make the floor too easy to reach.

@@ -27,6 +27,7 @@
 #include "forge/v1/belief_service.pb.h"
 #include "forge/v1/contradiction_service.pb.h"
 #include "forge/v1/session_service.pb.h"
+#include "server/base/json_style.h"
 #include "tests/bench/floor.pb.h"
 
 namespace forge::bench {
@@ -154,11 +155,9 @@ void Run(const std::string& address, int clients, const char* path, std::chrono:
   threads.clear();
 
   for (const Call& call : calls) std::printf("%.7f %.7f\n", call.start, call.end);
-  pb::util::JsonPrintOptions options;
-  options.preserve_proto_field_names = true;
-  options.always_print_primitive_fields = true;
   std::string json;
-  if (!pb::util::MessageToJsonString(*last_reply, &json, options).ok()) Fail("the last reply is not printable");
+  if (!pb::util::MessageToJsonString(*last_reply, &json, forge::FullJson()).ok())
+    Fail("the last reply is not printable");
   std::puts(json.c_str());
 }
 

@@ -16,6 +16,7 @@
 #include "forge/v1/contradiction_service.pb.h"
 #include "forge/v1/session_service.pb.h"
 #include "grpc/health/v1/health.pb.h"
+#include "server/base/json_style.h"
 #include "tests/support/files.h"
 
 namespace forge::testing {
@@ -89,10 +90,9 @@ class GenericStream : public Stream {
     call_->Read(response.get(), this);
     drained_ = !Await();
     if (drained_) return std::nullopt;
-    pb::util::JsonPrintOptions style;
-    style.always_print_primitive_fields = style.preserve_proto_field_names = true;
     std::string text;
-    if (!pb::util::MessageToJsonString(*response, &text, style).ok()) throw std::runtime_error("unprintable reply");
+    if (!pb::util::MessageToJsonString(*response, &text, FullJson()).ok())
+      throw std::runtime_error("unprintable reply");
     return Json::parse(text);
   }
 

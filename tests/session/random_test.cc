@@ -1,6 +1,7 @@
 // Seeded random edits, checked after each against plain restatements of the rules; and many threads at once.
 // FORGE_TEST_SEEDS sets the number of seeds, for a longer run.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <cstdlib>

@@ -4,6 +4,7 @@ import { checkKeys, conform, fieldsOf, refuseType } from "./checks.js";
 import { Connection, Retry } from "./connection.js";
 import { configure, type Options } from "./options.js";
 import { makePrintable } from "./printing.js";
+import { checkTrees, workTrees } from "./project.js";
 import * as v1 from "./v1.js";
 import { WatchCursor } from "./watch-cursor.js";
 
@@ -70,7 +71,7 @@ export class Client {
       try {
         const response = await this.#send(await retry.beginAttempt(), method, request);
         makePrintable(response as object);
-        return response;
+        return await this.#withTrees(method, fields, response);
       } catch (failure) {
         await retry.pauseAfter(failure);
       } finally {
@@ -102,6 +103,15 @@ export class Client {
     const commits = this.#follow(v1.WatchRequest.fromPartial(conform("WatchRequest", fields)), signal);
     await commits.next();
     return commits;
+  }
+
+  /** Looks at the work trees on which a reply turns, if any. */
+  async #withTrees<M extends Method>(method: M, fields: Request<M>, response: Response<M>): Promise<Response<M>> {
+    const { outcome, wantedWorkTrees } = response as { outcome?: v1.Outcome; wantedWorkTrees?: string[] };
+    if (outcome?.treeChecks.length) await checkTrees(outcome);
+    if (!wantedWorkTrees?.length || (fields as Request<"getSessionStatus">).workTrees?.length) return response;
+    const seen = await workTrees(wantedWorkTrees);
+    return seen.length ? this.call(method, { ...fields, workTrees: seen }) : response;
   }
 
   /**

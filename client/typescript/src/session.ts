@@ -8,9 +8,11 @@ import {
   requestOf,
   type WatchOptions,
 } from "./client.js";
+import { ForgeError } from "./errors.js";
 import { addition, type Details, idOf, idsOf, type Ref, type Writing } from "./inputs.js";
 import type { Options } from "./options.js";
 import { printAs, writeLines } from "./printing.js";
+import { observeRun, projectSession } from "./project.js";
 import * as v1 from "./v1.js";
 
 /** How a belief is settled. */
@@ -37,7 +39,29 @@ export interface Recorded {
   response: v1.AddBeliefResponse;
 }
 
-/** Returns a session with a client of its own. The name defaults to FORGE_SESSION, or else to "default". */
+export interface RunOptions {
+  /** The expectations that success confirms and failure refutes. */
+  tests?: OneOrMore<Ref>;
+  /** The observation's id. */
+  id?: string;
+  /** The JUnit file, or folder of them, that the command writes. */
+  junit?: string;
+  /** False keeps none of the output, which may hold secrets. */
+  keepOutput?: boolean;
+  cwd?: string;
+  /** The command's whole environment. */
+  env?: Record<string, string | undefined>;
+}
+
+/** A command that has run. It is returned even if it could not be recorded: `error` then says why. */
+export interface Ran {
+  exitStatus: number;
+  run: v1.Run;
+  recorded?: Recorded;
+  error?: ForgeError;
+}
+
+/** Returns a session with a client of its own. The name defaults to FORGE_SESSION, the project's, or "default". */
 export function connect(name?: string, options: Options = {}): Session {
   return new Session(new Client(options), name);
 }
@@ -49,7 +73,7 @@ export class Session {
   /** The revision of this object's last write, from which the next one reports the news. */
   seenRevision?: number;
 
-  constructor(client: Client, name = process.env.FORGE_SESSION || "default") {
+  constructor(client: Client, name = process.env.FORGE_SESSION || projectSession()) {
     if (typeof name !== "string") refuseType("name", "a string", name);
     if (!name) refuse("name", "the session's name is empty");
     this.client = client;
@@ -81,6 +105,30 @@ export class Session {
   /** Records something seen or measured. Name the beliefs that it `refutes` or `confirms`. */
   observe(statement: string, details?: Details): Promise<Recorded> {
     return this.#add(v1.BeliefKind.OBSERVATION, statement, details);
+  }
+
+  /** Runs a command, whose output passes through, and records its real result as an observation. */
+  async run(command: string[], options: RunOptions = {}): Promise<Ran> {
+    checkKeys("the options", options, ["tests", "id", "junit", "keepOutput", "cwd", "env"]);
+    if (!Array.isArray(command) || !command.length) refuseType("command", "a list of words", command);
+    const { tests, id, junit, keepOutput = true, ...where } = options;
+    const flags = [id && `--id=${id}`, junit && `--junit=${junit}`, !keepOutput && "--no-output"].filter(Boolean);
+    flags.push(...idsOf("tests", tests).map((each) => `--tests=${each}`));
+    const belief = await observeRun([...flags.map(String), "--", ...command], where);
+    const run = v1.Run.fromPartial(belief.source?.run ?? {});
+    const ran: Ran = { exitStatus: run.exitStatus, run };
+    for (;;) {
+      try {
+        return { ...ran, recorded: recorded(await this.call("addBelief", { belief })) };
+      } catch (error) {
+        if (!(error instanceof ForgeError)) throw error;
+        ran.error = error;
+        // An id that was refused is set aside, so that it does not cost the record.
+        const field = (["id", "confirms", "refutes"] as const).find((each) => each === error.field);
+        if (!field || !belief[field].length) return ran;
+        Object.assign(belief, { [field]: v1.NewBelief.create()[field] });
+      }
+    }
   }
 
   /** Records something taken for granted. */

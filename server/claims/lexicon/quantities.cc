@@ -1,6 +1,6 @@
 #include "server/claims/lexicon/quantities.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "server/claims/lexicon/vocabulary.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <libstemmer.h>
 #include <unicode/uchar.h>
 

@@ -3,7 +3,7 @@
 // literal  = [ "not" ] topic [ OPERATOR value | [ "not" ] "in" ( range | choice ) ]
 // sum      = [ "-" ] product { ( "+" | "-" ) product }
 // product  = factor { ( "*" | "/" ) factor }, with at most one topic, which no "/" precedes
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

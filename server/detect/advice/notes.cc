@@ -1,6 +1,6 @@
 #include "server/detect/advice/notes.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

@@ -1,6 +1,6 @@
 #include "server/detect/advice/samples.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -3,7 +3,7 @@
 // behind it is not mended by doing it again.
 #include "server/detect/advice/suspects.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "server/detect/rules/conflict.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -3,7 +3,7 @@
 // counts only when the list is said to be complete.
 #include "server/detect/rules/conservation.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,0 +1,1 @@
+from forge_beliefs import *  # noqa: F403

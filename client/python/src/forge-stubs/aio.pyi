@@ -1,0 +1,1 @@
+from forge_beliefs.aio import *  # noqa: F403

@@ -1,0 +1,1 @@
+from forge_beliefs.v1 import *  # noqa: F403

@@ -1,5 +1,0 @@
-"""Lets forge-mcp start the judge with its own interpreter, whatever is on PATH."""
-
-from forge.judge.cli import main
-
-main()

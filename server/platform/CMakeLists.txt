@@ -1,0 +1,1 @@
+forge_library(forge_platform PUBLIC absl::statusor)

@@ -1,0 +1,5 @@
+<?xml version="1.0" encoding="utf-8"?><testsuites name="pytest tests"><testsuite name="pytest" errors="0" failures="1" skipped="2" tests="6" time="0.073" timestamp="2026-12-31T07:14:50.527356+00:00" hostname="dev"><testcase classname="test_calc" name="test_add" time="0.001" /><testcase classname="test_calc" name="test_sub" time="0.000" /><testcase classname="test_calc" name="test_mul" time="0.000" /><testcase classname="test_calc" name="test_div" time="0.001"><failure message="assert (7 // 2) == 4">def test_div():
+&gt;       assert 7 // 2 == 4
+E       assert (7 // 2) == 4
+
+test_calc.py:13: AssertionError</failure></testcase><testcase classname="test_calc" name="test_store" time="0.000"><skipped type="pytest.skip" message="needs a database">/home/dev/app/test_calc.py:15: needs a database</skipped></testcase><testcase classname="test_calc" name="test_drive" time="0.000"><skipped type="pytest.skip" message="Windows only">/home/dev/app/test_calc.py:19: Windows only</skipped></testcase></testsuite></testsuites>
