@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the Debian 12 packages that Forge needs to build, and those of any further groups named: package, test,
+# Installs the Debian packages that Forge needs to build, and those of any further groups named: package, test,
 # lint, fuzz, bench. It does nothing when they are all there, and uses sudo when it is not run as root.
 set -euo pipefail
 
@@ -16,7 +16,7 @@ declare -A groups=(
   [test]="ca-certificates curl git openssl bsdutils python3-venv $node"
   [lint]="clang-format-19 clang-tidy-22 clang-22"
   [fuzz]="clang-19 libclang-rt-19-dev"
-  [bench]="libbenchmark-dev etcd-server python3-venv $node"
+  [bench]="libbenchmark-dev etcd-server git python3-venv $node"
 )
 
 missing=()

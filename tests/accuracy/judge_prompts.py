@@ -8,12 +8,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import forge
 from forge.judge.backend import ChatModel
 from forge.judge.flags import parse_flags
 from forge.judge.judge import Judge
 from forge.judge.progress import ProgressFolder
 from forge.judge.reader import Reader, ReaderSettings
+
+import forge
 
 sys.path.append(str(Path(__file__).parents[1] / "python"))
 from harness import Daemon

@@ -13,11 +13,10 @@ import json
 import sys
 from pathlib import Path
 
-from judge_prompts import BATCH, prompts_of, read_cases, scratch_client
-from judge_replay import RECORDED, key_of
-
 from forge.judge.answer import parse
 from forge.judge.backend import UnjudgedError
+from judge_prompts import BATCH, prompts_of, read_cases, scratch_client
+from judge_replay import RECORDED, key_of
 
 
 def dump(cases: Path, folder: Path, batch: int) -> None:

@@ -6,6 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import assistant_rows
 import mcp_rows
 import read_rows
 import shape_rows
@@ -35,6 +36,8 @@ ROWS = {
     "restart": read_rows.restart,
     "memory": read_rows.memory,
     "cli": read_rows.command_line,
+    "hook": assistant_rows.hook,
+    "run": assistant_rows.run_command,
     "chain": shape_rows.chain,
     "chain-downwards": shape_rows.chain_downwards,
     "ladder": shape_rows.ladder,

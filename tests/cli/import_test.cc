@@ -3,6 +3,7 @@
 
 #include "client/input/import_plan.h"
 #include "tests/cli/cli.h"
+#include "tests/support/text_format.h"
 
 // Aborts if the parser or the plan breaks a promise.
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size);
@@ -21,7 +22,7 @@ std::string Parsed(const std::string& file) {
   if (!entries.ok()) return std::string(entries.status().message());
   if (const auto plan = PlanImport(*entries); !plan.ok()) return std::string(plan.status().message());
   std::string beliefs;
-  for (const input::Entry& entry : *entries) beliefs += entry.belief.ShortDebugString() + "\n";
+  for (const input::Entry& entry : *entries) beliefs += TextOf(entry.belief) + "\n";
   return beliefs;
 }
 

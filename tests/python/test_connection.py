@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 
 import pytest
+from forge._config import Config
 from harness import Daemon, run
 
 import forge
-from forge._config import Config
 
 TOKEN = "0123456789abcdef"
 

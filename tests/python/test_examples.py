@@ -5,11 +5,11 @@ import re
 import sys
 
 import pytest
+from forge.mcp.server import Server
 from harness import EXAMPLES, ROOT, run
 from mcp import Client
 
 from forge import aio, name_of
-from forge.mcp.server import Server
 
 TYPESCRIPT = ROOT / "build/typescript"
 

@@ -5,11 +5,11 @@ import json
 import subprocess
 
 import pytest
+from forge.mcp.server import Server
 from mcp import Client
 from mcp_harness import Agent, command, over_stdio
 
 import forge
-from forge.mcp.server import Server
 
 pytestmark = pytest.mark.anyio
 

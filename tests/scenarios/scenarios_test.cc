@@ -10,6 +10,7 @@
 //
 // Whatever a file asks, the queries are also checked against one another, for all beliefs and pairs of beliefs, after
 // each run of edits and again after a restart. So a new file tests them all.
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -18,6 +19,7 @@
 #include <map>
 
 #include "tests/queries/investigation.h"
+#include "tests/support/text_format.h"
 
 namespace forge::session {
 namespace {
@@ -43,7 +45,7 @@ class Scenario : public Investigation, public ::testing::WithParamInterface<std:
       AddAll({line.substr(verb.size())});
     } else if (verb == "link") {
       Do(&Engine::AddDependencies,
-         fmt::format("edges {{ {} depends_on {{ {} }} }}", target, ParseDependency(argument).DebugString()));
+         fmt::format("edges {{ {} depends_on {{ {} }} }}", target, testing::TextOf(ParseDependency(argument))));
     } else if (verb == "unlink") {
       Do(&Engine::RemoveDependency, target + fmt::format("depends_on_id: '{}'", argument));
     } else if (verb == "set") {

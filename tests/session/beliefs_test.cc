@@ -1,5 +1,6 @@
 // Adding and editing beliefs: ids, repeats, batches, edges, and what is refused.
 #include "tests/session/fixture.h"
+#include "tests/support/text_format.h"
 
 namespace forge::session {
 namespace {
@@ -238,7 +239,7 @@ TEST_F(BeliefsTest, AReplacementTakesOverDependentsWhenAsked) {
   const v1::Belief dependent = Get("b2");
   EXPECT_EQ(dependent.state(), v1::BELIEF_STATE_LIVE);
   ASSERT_EQ(dependent.depends_on_size(), 1);
-  EXPECT_EQ(dependent.depends_on(0).ShortDebugString(),
+  EXPECT_EQ(testing::TextOf(dependent.depends_on(0)),
             R"(id: "new" type: DEPENDENCY_TYPE_EVIDENTIAL strength: 0.5 reason: "misses" label: "why")");
   EXPECT_FALSE(Do(&Engine::ReplaceBelief, request + "}").outcome().changed());
   EXPECT_THAT(Try(&Engine::ReplaceBelief, "belief_id: 'b1' successor { statement: 'a third idea' }"),

@@ -51,7 +51,9 @@ absl::Status Deliver(Context& context, const v1::NewBelief& belief, Screen& scre
     return absl::OkStatus();
   }
   screen.Line({{Style::kStrong, "Forge recorded "}, Id(reply->belief().id()), "  ", reply->belief().statement()});
-  if (!context.Has("--tests")) PrintAnalysis(screen, reply->analysis(), reply->belief().id());
+  v1::Analysis question = reply->analysis();
+  question.clear_notes();  // They tell how prose was read.
+  if (!context.Has("--tests")) PrintAnalysis(screen, question, reply->belief().id());
   PrintOutcome(screen, reply->outcome());
   return absl::OkStatus();
 }

@@ -3,7 +3,6 @@
 import json
 
 import pytest
-
 from forge.judge.answer import Answer, Conflict, Met, parse
 from forge.judge.backend import UnjudgedError
 from forge.judge.prompt import prompt_of

@@ -3,7 +3,6 @@
 import os
 
 import pytest
-
 from forge.judge.flags import DEFAULT_MODEL
 from forge.judge.nli import CrossEncoder
 

@@ -4,7 +4,6 @@ import socket
 from contextlib import closing
 
 import pytest
-
 from forge.judge.backend import JudgeError, UnjudgedError
 from forge.judge.endpoint import Endpoint
 

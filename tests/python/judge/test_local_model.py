@@ -8,13 +8,12 @@ import ml_dtypes
 import numpy as np
 import onnx
 import pytest
+from forge.judge.backend import JudgeError, UnjudgedError
+from forge.judge.nli import CrossEncoder
 from harness import ROOT, run
 from packaging.requirements import Requirement
 from safetensors.numpy import save_file
 from tokenizers import Tokenizer, models, pre_tokenizers
-
-from forge.judge.backend import JudgeError, UnjudgedError
-from forge.judge.nli import CrossEncoder
 
 WORDS = ["[UNK]", "warm", "cold", "cache", "node"]
 LABELS = {"0": "entailment", "1": "CONTRADICTION", "2": "neutral"}

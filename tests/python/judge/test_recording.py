@@ -5,9 +5,8 @@ import subprocess
 import sys
 
 import pytest
-from harness import ROOT, run
-
 from forge.judge import prompt
+from harness import ROOT, run
 
 TOOLS = ROOT / "tests/accuracy"
 sys.path.append(str(TOOLS))

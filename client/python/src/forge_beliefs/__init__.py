@@ -28,7 +28,14 @@ from forge_beliefs._errors import (
 )
 from forge_beliefs._inputs import belief, edge
 from forge_beliefs._names import Kind, Severity, Verdict, name_of
-from forge_beliefs._results import BatchResult, BeliefResult, ContradictionResult, InvestigationResult, Result, RunResult
+from forge_beliefs._results import (
+    BatchResult,
+    BeliefResult,
+    ContradictionResult,
+    InvestigationResult,
+    Result,
+    RunResult,
+)
 
 __all__ = [
     "AccessDeniedError",

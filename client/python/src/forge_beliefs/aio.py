@@ -95,7 +95,9 @@ class Client(DaemonOperations):
             return channel.unary_unary(*method)(call.request, timeout=config.timeout, metadata=config.metadata)
 
         reply = await self._persist(call.request_id, attempt)
-        if _project.turns_on_trees(call.request, reply) and (again := await asyncio.to_thread(_project.look, call.request, reply)):
+        if _project.turns_on_trees(call.request, reply) and (
+            again := await asyncio.to_thread(_project.look, call.request, reply)
+        ):
             return await self._send(Call.of(again, call.response))
         return reply
 
@@ -197,7 +199,9 @@ class Session(SessionOperations):
     async def run(self, command: Sequence[StrPath], **options: Unpack[_running.RunOptions]) -> RunResult:
         """Runs a command, whose output passes through, and records its real result as an observation."""
         with _running.prepared(command, options) as run:
-            process = await asyncio.create_subprocess_exec(*run.arguments, cwd=options.get("cwd"), env=options.get("env"))
+            process = await asyncio.create_subprocess_exec(
+                *run.arguments, cwd=options.get("cwd"), env=options.get("env")
+            )
             try:
                 await process.wait()
             finally:

@@ -15,7 +15,17 @@ from forge_beliefs._names import value_of
 from forge_beliefs._printing import findings, session_line
 from forge_beliefs._text import count
 from forge_beliefs.mcp import revisions, views
-from forge_beliefs.mcp.arguments import AnyKind, Beliefs, Confidence, Count, MaybeNumber, MaybeTexts, Status, Texts, to_messages
+from forge_beliefs.mcp.arguments import (
+    AnyKind,
+    Beliefs,
+    Confidence,
+    Count,
+    MaybeNumber,
+    MaybeTexts,
+    Status,
+    Texts,
+    to_messages,
+)
 from forge_beliefs.mcp.reply import Reply
 from forge_beliefs.mcp.views import PAGE_SIZE, short
 
