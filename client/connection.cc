@@ -11,6 +11,7 @@
 #include <cstdlib>
 #include <string_view>
 #include <thread>
+#include <tuple>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
@@ -100,7 +101,7 @@ ErrorDetails DetailsIn(const grpc::ClientContext& context) {
   ErrorDetails details;
   for (const auto& [key, bytes] : context.GetServerTrailingMetadata()) {
     const std::string value(bytes.data(), bytes.size());
-    if (key == "forge-error-reason") v1::ErrorReason_Parse(value, &details.reason);
+    if (key == "forge-error-reason") std::ignore = v1::ErrorReason_Parse(value, &details.reason);
     if (key == "forge-error-item") details.item = std::strtoull(value.c_str(), nullptr, 10);
     if (key == "forge-error-field") details.field = value;
   }

@@ -19,7 +19,7 @@ ErrorDetails DetailsOf(const absl::Status& failure) {
   ErrorDetails details{.item = std::strtoull(payload(kItem).c_str(), nullptr, 10),
                        .field = payload(kField),
                        .unsettled_request_id = payload(kRequestId)};
-  v1::ErrorReason_Parse(payload(kReason), &details.reason);
+  std::ignore = v1::ErrorReason_Parse(payload(kReason), &details.reason);
   return details;
 }
 

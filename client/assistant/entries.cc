@@ -20,9 +20,9 @@ constexpr char kVariables[] =
             "FORGE_TOKEN_FILE", "FORGE_TLS", "FORGE_TLS_CA", "FORGE_TLS_CERT", "FORGE_TLS_KEY"])";
 
 // Null if there is none.
-const Json& Member(const Json& object, const std::string& key) {
+const Json& Member(const Json& object, std::string_view key) {
   static const Json& none = *new Json();
-  return object.contains(key) ? object[key] : none;
+  return object.contains(std::string(key)) ? object[std::string(key)] : none;
 }
 
 std::string CommandOf(const Json& entry) {
@@ -103,7 +103,7 @@ void ReadServer(const Json& settings, Wiring& wiring) {
   const Json& entry = ServerIn(settings);
   if (!IsOurServer(entry)) return;
   wiring.server = CommandOf(entry);
-  const Json& arguments = Member(entry, "args");
+  const Json arguments = Member(entry, "args");
   wiring.judge = std::find(arguments.begin(), arguments.end(), kJudge) != arguments.end();
 }
 

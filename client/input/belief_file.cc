@@ -106,7 +106,7 @@ class BeliefBuilder final : public nlohmann::json_sax<Json> {
     }
     if (name == "forge_export") return Stop("this is the export of a whole session; load it with `session import`");
     std::string known;
-    for (int i = 0; i < type.field_count(); ++i) known += (i == 0 ? "" : ", ") + type.field(i)->name();
+    for (int i = 0; i < type.field_count(); ++i) known += (i == 0 ? "" : ", ") + std::string(type.field(i)->name());
     frames_.pop_back();
     return Stop((frames_.empty() ? "a belief" : Path()) + " has no field " + Quote(name) + "; it takes " + known);
   }
@@ -157,7 +157,7 @@ class BeliefBuilder final : public nlohmann::json_sax<Json> {
 
   std::string Path() const {
     std::string path;
-    for (const Frame& frame : frames_) path += (path.empty() ? "" : ".") + frame.field->name();
+    for (const Frame& frame : frames_) path += (path.empty() ? "" : ".") + std::string(frame.field->name());
     return path;
   }
 

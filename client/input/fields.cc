@@ -27,7 +27,7 @@ std::string_view WithoutPrefix(const google::protobuf::EnumValueDescriptor& valu
 absl::StatusOr<double> ParseNumber(const FieldDescriptor& field, std::string_view text) {
   double number = 0;
   const bool finite = absl::SimpleAtod({text.data(), text.size()}, &number) && std::isfinite(number);
-  const std::string& name = field.name();
+  const std::string_view name = field.name();
   if (name == "strength") {
     if (!finite || number <= 0 || number > 1) return MustBe("a number above 0 and up to 1", text);
   } else if (name == "confidence" || name == "threshold" || name == "score" || name == "noise") {
@@ -42,7 +42,8 @@ absl::Status CheckAlternatives(const Message& message, const FieldDescriptor& fi
   if (field.real_containing_oneof() == nullptr) return absl::OkStatus();
   const FieldDescriptor* chosen = message.GetReflection()->GetOneofFieldDescriptor(message, field.containing_oneof());
   if (chosen == nullptr || chosen == &field) return absl::OkStatus();
-  return absl::InvalidArgumentError("cannot be combined with the " + chosen->name() + " that is also given");
+  return absl::InvalidArgumentError("cannot be combined with the " + std::string(chosen->name()) +
+                                    " that is also given");
 }
 
 }  // namespace
@@ -116,6 +117,8 @@ absl::Status SetField(Message& message, const FieldDescriptor& field, std::strin
                    field.is_repeated() ? &Reflection::AddEnumValue : &Reflection::SetEnumValue);
     case FieldDescriptor::CPPTYPE_DOUBLE:
       return store(ParseNumber(field, text), &Reflection::SetDouble);
+    case FieldDescriptor::CPPTYPE_INT32:
+      return store(ParseCount(text, std::numeric_limits<int32_t>::max()), &Reflection::SetInt32);
     case FieldDescriptor::CPPTYPE_UINT32:
       return store(ParseCount(text, std::numeric_limits<uint32_t>::max()), &Reflection::SetUInt32);
     case FieldDescriptor::CPPTYPE_UINT64:

@@ -23,7 +23,7 @@ absl::Status ReadRecords(const storage::Log& log, std::string_view uid, uint64_t
   return FromStorage(log.Read(uid, first, last, [&](uint64_t revision, std::string_view bytes) {
     if (bytes.find(mention) == std::string_view::npos) return absl::OkStatus();
     arena.Reset();
-    auto* record = google::protobuf::Arena::CreateMessage<log::Record>(&arena);
+    auto* record = log::Record::default_instance().New(&arena);
     if (record->ParseFromArray(bytes.data(), bytes.size())) return visit(revision, *record);
     return Error(v1::ERROR_REASON_DAMAGED_DATA,
                  fmt::format("revision {} of the session is unreadable; fork it at the revision before", revision));

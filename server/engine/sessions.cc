@@ -34,7 +34,7 @@ void AttachReceipt(const WriteCall& write, log::Record& record) {
   log::Receipt* receipt = record.mutable_receipt();
   receipt->set_request_id(write.options.request_id());
   receipt->set_fingerprint(write.fingerprint);
-  write.response->SerializeToString(receipt->mutable_reply());
+  receipt->set_reply(write.response->SerializeAsString());
 }
 
 absl::Status CheckRevision(const v1::WriteOptions& options, uint64_t revision) {

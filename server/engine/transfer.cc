@@ -50,7 +50,7 @@ absl::Status AppendLine(const google::protobuf::Message& message, std::string& f
   json::JsonPrintOptions options;
   options.preserve_proto_field_names = true;
   std::string line;
-  const json::Status printed = json::MessageToJsonString(message, &line, options);
+  const auto printed = json::MessageToJsonString(message, &line, options);
   if (!printed.ok()) return Error(v1::ERROR_REASON_INTERNAL, printed.ToString());
   file.append(line).push_back('\n');
   return absl::OkStatus();
@@ -90,7 +90,7 @@ class ExportReader {
     if (text.empty()) return false;
     if (!IsUtf8({text.data(), text.size()})) return Fault("it is not valid UTF-8");
     message->Clear();
-    const json::Status parsed = json::JsonStringToMessage({text.data(), text.size()}, message);
+    const auto parsed = json::JsonStringToMessage({text.data(), text.size()}, message);
     if (!parsed.ok()) return Fault(OneLine(std::string(parsed.message()), 200));
     return true;
   }

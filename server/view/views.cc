@@ -269,7 +269,7 @@ void ViewContradiction(const State& state, ContradictionNumber number, v1::Contr
   if (contradiction.open()) {
     ViewDiagnosis(state, contradiction.finding, &diagnosis);
   } else {
-    diagnosis.ParseFromString(contradiction.diagnosis);
+    std::ignore = diagnosis.ParseFromString(contradiction.diagnosis);  // The state serialised it.
   }
   ViewDiagnosed(state, contradiction.finding, std::move(diagnosis), view);
   view->set_id(ContradictionId(number));

@@ -65,9 +65,10 @@ std::map<std::string, Method> Methods() {
     const pb::ServiceDescriptor* service = message->file()->service(0);
     for (int i = 0; i < service->method_count(); ++i) {
       const pb::MethodDescriptor* method = service->method(i);
-      methods[method->name()] = {"/" + service->full_name() + "/" + method->name(),
-                                 factory->GetPrototype(method->input_type()),
-                                 factory->GetPrototype(method->output_type()), method->server_streaming()};
+      methods[std::string(method->name())] = {
+          "/" + std::string(service->full_name()) + "/" + std::string(method->name()),
+          factory->GetPrototype(method->input_type()), factory->GetPrototype(method->output_type()),
+          method->server_streaming()};
     }
   }
   methods["EtcdPut"] = {"/etcdserverpb.KV/Put", &Entry::default_instance(), &Done::default_instance()};

@@ -83,6 +83,13 @@ TEST_F(Running, TheCommandRunsWhateverBecomesOfItsRecord) {
               AllOf(HasSubstr("--id is set aside"), HasSubstr("--tests is set aside"), HasSubstr("Forge recorded b1")));
 }
 
+TEST_F(Running, ASavedRunCanBeImportedLater) {
+  Say("f run --save ../run.jsonl --id saved -- ./check || true");
+  EXPECT_EQ(user_.daemon(), 0);
+  Say("f import ../run.jsonl");
+  EXPECT_EQ(Belief("saved")["source"]["run"]["tests"]["failed"], 1);
+}
+
 TEST_F(Running, AJUnitFileCountsOnlyIfTheCommandWroteIt) {
   const std::string report = FORGE_SOURCE_DIR "/tests/run/output/junit/pytest.xml";
   EXPECT_THAT(Say("f run --junit out.xml -- cp " + report + " out.xml"), HasSubstr("1 failed, 3 passed, 2 skipped"));

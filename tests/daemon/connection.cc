@@ -66,12 +66,12 @@ class GenericStream : public Stream {
       : method_(method) {
     const std::unique_ptr<pb::Message> request = NewMessage(method.input_type());
     if (const auto parsed = pb::util::JsonStringToMessage(json.dump(), request.get()); !parsed.ok()) {
-      throw std::logic_error(method.name() + ": " + parsed.ToString());
+      throw std::logic_error(std::string(method.name()) + ": " + parsed.ToString());
     }
     if (!options.token.empty()) context_.AddMetadata("authorization", "Bearer " + options.token);
     context_.set_deadline(std::chrono::system_clock::now() + options.timeout);
     call_ = grpc::TemplatedGenericStub<pb::Message, pb::Message>(channel).PrepareCall(
-        &context_, "/" + method.service()->full_name() + "/" + method.name(), &queue_);
+        &context_, "/" + std::string(method.service()->full_name()) + "/" + std::string(method.name()), &queue_);
     call_->StartCall(this);
     if (!Await()) return;
     call_->WriteLast(*request, {}, this);
@@ -196,7 +196,7 @@ std::string Connection::Health(const std::string& service) const {
 std::vector<MethodInfo> ApiMethods() {
   std::vector<MethodInfo> methods;
   for (const pb::MethodDescriptor* method : FindApiMethods()) {
-    methods.push_back({method->name(), method->input_type()->FindFieldByName("options") != nullptr});
+    methods.push_back({std::string(method->name()), method->input_type()->FindFieldByName("options") != nullptr});
   }
   return methods;
 }

@@ -12,8 +12,7 @@ inline std::string TextOf(const google::protobuf::Message& message) {
   google::protobuf::TextFormat::Printer printer;
   printer.SetSingleLineMode(true);
   std::string text;
-  printer.PrintToString(message, &text);
-  if (text.ends_with(' ')) text.pop_back();
+  if (printer.PrintToString(message, &text) && text.ends_with(' ')) text.pop_back();
   return text;
 }
 

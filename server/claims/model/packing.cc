@@ -200,7 +200,7 @@ class Scratch {
  private:
   alignas(8) std::array<char, 8 << 10> block_;
   google::protobuf::Arena arena_{block_.data(), block_.size()};
-  Stored* stored_ = google::protobuf::Arena::Create<Stored>(&arena_);
+  Stored* stored_ = Stored::default_instance().New(&arena_);
 };
 
 }  // namespace

@@ -39,7 +39,7 @@ class Run:
         flags = [f"--save={record}", *(f"--tests={id}" for id in ids_of(options.get("tests", ())))]
         flags += [f"--{name}={options.get(name)}" for name in ("id", "junit") if options.get(name)]
         flags += [] if options.get("keep_output", True) else ["--no-output"]
-        self.arguments = [_project.client_program(), "run", *flags, "--", *map(os.fspath, command)]
+        self.arguments = [_project.client_program(), "run", *flags, "--", *(os.fspath(word) for word in command)]
         self._record = record
         self._error: ForgeError | None = None
         self.request = v1.AddBeliefRequest()
