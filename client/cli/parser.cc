@@ -7,6 +7,7 @@
 
 #include "absl/strings/match.h"
 #include "client/cli/value_lists.h"
+#include "server/base/help_format.h"
 
 namespace forge::cli {
 namespace {
@@ -54,13 +55,9 @@ std::vector<Parameter> GlobalParameters() {
 class Parser {
  public:
   explicit Parser(const std::vector<Command>& commands) {
-    app_.get_formatter()->column_width(30);
-    app_.get_formatter()->label("SUBCOMMAND", "COMMAND");
-    app_.get_formatter()->label("Positionals", "Arguments");
-    app_.get_formatter()->label("REQUIRED", "(required)");
+    app_.formatter(std::make_shared<HelpFormat>());
     // Subcommands inherit these.
     app_.fallthrough()->require_subcommand(0, 1)->get_help_ptr()->description("Print this help");
-    app_.group("Commands");
     app_.set_version_flag("--version", std::string(kProgram) + " " FORGE_VERSION "\n", "Print the version");
     for (const Parameter& parameter : globals_) Declare(app_, parameter).take_last();
     for (const auto& [name, summary] : kGroups) app_.add_subcommand(name, summary);
@@ -93,7 +90,7 @@ class Parser {
     if (chosen_ == nullptr) return Refuse("a command is missing");
     Invocation invocation{.command = chosen_};
     for (const auto& [option, parameter] : declared_) {
-      if (option->count() > 0) invocation.arguments[option->get_name()] = {parameter->field, option->reduced_results()};
+      if (option->count() > 0) invocation.arguments[option->get_name()] = {parameter->field, option->results()};
     }
     return invocation;
   }

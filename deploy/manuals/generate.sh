@@ -14,13 +14,13 @@ pages() {
   local help command
   help=$("$program" "$@" --help)
   printf '@ %s\n%s\n' "$name${*:+ $*}" "$help"
-  sed -En '/^(Commands|Subcommands):$/,/^$/s/^  ([a-z][a-z-]*).*/\1/p' <<<"$help" | while read -r command; do
+  sed -En '/^Commands:$/,/^$/s/^  ([a-z][a-z-]*).*/\1/p' <<<"$help" | while read -r command; do
     pages "$@" "$command"
   done
 }
 
-# The scripts expect two spaces between an option and its meaning. After a long option CLI11 leaves one, or a new line.
-help=$(pages | sed -E 's/^(  -.{25}[^ ]) ([A-Z][a-z]+ )/\1  \2/' | sed -Ez 's/\n {20,}/  /g')
+# The scripts expect two spaces between an option and its meaning. After a long option comes a new line.
+help=$(pages | sed -Ez 's/\n {20,}/  /g')
 version=$("$program" --version)
 
 mkdir -p "$2"

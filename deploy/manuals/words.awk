@@ -26,7 +26,7 @@ function add_option(line, parts, term, names, i) {
   command = substr($0, 3)
   page++
 }
-/^[^ ]/ { in_commands = /^(Commands|Subcommands):$/ }
+/^[^ ]/ { in_commands = /^Commands:$/ }
 in_commands && /^  [a-z]/ { add(command, $1) }
 /^  -/ {
   add_option($0)

@@ -8,6 +8,7 @@
 #include <map>
 
 #include "client/defaults.h"
+#include "server/base/help_format.h"
 #include "server/base/logging.h"
 #include "server/daemon/daemon.h"
 #include "storage/maintenance.h"
@@ -154,6 +155,7 @@ int Fail(std::string_view message, int exit_code) {
 
 int Main(int argc, char** argv) {
   CLI::App app("The Forge daemon. It stays in the foreground, and stops on SIGTERM.", "forge-server");
+  app.formatter(std::make_shared<HelpFormat>());
   app.set_version_flag("--version", "forge-server " FORGE_VERSION);
   gate::Options options;
   std::string backup;

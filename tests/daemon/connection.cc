@@ -28,9 +28,9 @@ using Methods = std::vector<const pb::MethodDescriptor*>;
 // It goes by the files in the source tree, so that a new service cannot be overlooked.
 Methods FindApiMethods() {
   // Naming a message links its file's descriptors.
-  v1::AddBeliefRequest::descriptor();
-  v1::CheckBeliefRequest::descriptor();
-  v1::WatchRequest::descriptor();
+  std::ignore = v1::AddBeliefRequest::descriptor();
+  std::ignore = v1::CheckBeliefRequest::descriptor();
+  std::ignore = v1::WatchRequest::descriptor();
   Methods methods;
   for (const auto& entry : std::filesystem::directory_iterator(FORGE_SOURCE_DIR "/proto/forge/v1")) {
     if (ReadFile(entry.path()).find("\nservice ") == std::string::npos) continue;
