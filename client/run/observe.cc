@@ -23,6 +23,7 @@ using namespace std::chrono_literals;
 constexpr size_t kHeadBytes = 1024;
 constexpr size_t kTailBytes = 3072;
 constexpr size_t kCommandBytes = 4096;
+constexpr size_t kQuotedCommandBytes = 80;
 constexpr size_t kQuotedBytes = 120;
 // The system stamps files from a coarser clock than ours.
 constexpr auto kClockSlack = 10ms;
@@ -96,10 +97,12 @@ std::string Detail(const v1::Run& run, const std::string& unit) {
   return counts.empty() ? "; no test ran" : absl::StrCat("; ", unit, ": ", absl::StrJoin(counts, ", "));
 }
 
+// The command is kept short, so that the result survives where a statement is cut.
 std::string Statement(const v1::Run& run, const Ending& ending, const std::string& unit) {
-  const std::string command =
-      absl::StrReplaceAll(client::ShellLine({run.command().begin(), run.command().end()}), {{"\n", " "}});
-  return absl::StrCat("`", Text(command, kQuotedBytes), "` ", Result(run, ending), Detail(run, unit));
+  std::vector<std::string> words(run.command().begin(), run.command().end());
+  if (words.front().starts_with('/')) words.front() = fs::path(words.front()).filename();
+  const std::string command = absl::StrReplaceAll(client::ShellLine(words), {{"\n", " "}});
+  return absl::StrCat("`", Text(command, kQuotedCommandBytes), "` ", Result(run, ending), Detail(run, unit));
 }
 
 }  // namespace
@@ -124,6 +127,7 @@ Observed Observe(const Plan& plan) {
   const auto reports_since = fs::file_time_type::clock::now() - kClockSlack;
   const auto start = std::chrono::steady_clock::now();
   observed.ending = Relay(plan.command, [&](size_t stream, std::string_view bytes) {
+    if (!bytes.empty()) observed.ends_inside_a_line = bytes.back() != '\n';
     excerpt.Add(bytes);
     reader.Read(stream, bytes);
   });

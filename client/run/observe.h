@@ -18,6 +18,7 @@ struct Plan {
 struct Observed {
   v1::NewBelief belief;  // Within the daemon's limits, whatever the command and its output are.
   Ending ending;
+  bool ends_inside_a_line = false;
   std::vector<std::string> notices;  // What could not be found out.
 };
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <ranges>
 #include <tuple>
 #include <vector>
 
@@ -17,6 +18,7 @@ namespace forge::session {
 namespace {
 
 constexpr size_t kLatestObservations = 5;
+constexpr size_t kLatestAttempts = 8;
 constexpr size_t kLeastTokensPerLine = 8;
 
 // What goes first when not all fits.
@@ -60,6 +62,7 @@ class Writer {
     List("Ruled out", "ruled out", Need::kVital, progress.ruled_out, &Narrator::Sentence);
     List("Fell with those", "fallen", Need::kBackground, progress.fallen, &Narrator::Cite);
     List("Tried", "tried", Need::kVital, progress.attempts, &Narrator::Sentence);
+    StillInPlace();
     List("Other changes", "other changes", Need::kBackground, progress.other_changes, &Narrator::Cite);
     List("Confirmed", "confirmed", Need::kUseful, progress.confirmed, &Narrator::Sentence);
     sections_.push_back({"Stale evidence", "stale", Need::kUseful, progress.stale, progress.stale.size()});
@@ -99,6 +102,17 @@ class Writer {
       lines.push_back("Remaining: " + QuoteAtLength(overview.conclusion().remaining()));
     }
     Alone(Need::kFrame, std::move(lines));
+  }
+
+  // Whoever takes over a work tree must know what may have been left in it.
+  void StillInPlace() {
+    if (state_.runs().empty() || progress_.cause) return;
+    std::vector<std::string_view> ids;
+    for (const Node attempt : progress_.attempts | std::views::reverse | std::views::take(kLatestAttempts)) {
+      if (TrialOf(state_, attempt).outcome == v1::ATTEMPT_OUTCOME_FAILED) ids.insert(ids.begin(), state_.id(attempt));
+    }
+    if (!ids.empty())
+      Alone(Need::kUseful, {fmt::format("Failed, and not recorded as undone: {}", fmt::join(ids, ", "))});
   }
 
   void Contradictions(std::string_view author) {

@@ -148,6 +148,14 @@ std::vector<Node> ExpectationsOf(const State& state, Node action) {
   return found;
 }
 
+std::optional<Node> PartialSuccess(const State& state, Node action) {
+  if (const std::vector<Node> evidence = EvidenceFor(state, action); !evidence.empty()) return evidence.front();
+  for (const Node expectation : ExpectationsOf(state, action)) {
+    if (const Trial trial = TrialOf(state, expectation); !trial.failed && trial.seen) return trial.seen;
+  }
+  return std::nullopt;
+}
+
 std::vector<Node> DecidedBy(const State& state, Node belief) {
   const Trial trial = TrialOf(state, belief);
   std::vector<Node> deciders;

@@ -32,6 +32,9 @@ Trial TrialOf(const State& state, Node belief, Node left_aside = graph::kNoNode)
 // The expectations of an action, oldest first.
 std::vector<Node> ExpectationsOf(const State& state, Node action);
 
+// What bore out an action, or one of its expectations.
+std::optional<Node> PartialSuccess(const State& state, Node action);
+
 // What decided its standing or its outcome.
 std::vector<Node> DecidedBy(const State& state, Node belief);
 

@@ -13,15 +13,6 @@ namespace {
 
 constexpr size_t kEvidenceNamed = 4;
 
-// What bore out an action, or one of its expectations.
-std::optional<Node> PartialSuccess(const State& state, Node action) {
-  if (const std::vector<Node> evidence = EvidenceFor(state, action); !evidence.empty()) return evidence.front();
-  for (const Node expectation : ExpectationsOf(state, action)) {
-    if (const Trial trial = TrialOf(state, expectation); !trial.failed && trial.seen) return trial.seen;
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 Narrator::Style Narrator::Plain(size_t bytes) {
@@ -57,9 +48,12 @@ std::optional<std::string> Narrator::FateOfTrial(Node belief) const {
   const bool attempt = trial.expectation != belief;
   const bool pending = trial.outcome == v1::ATTEMPT_OUTCOME_PENDING;
   std::vector<std::string> verbs;
-  if (trial.failed) {
+  const auto despite_success = [&](const std::string& verb) {
     const std::optional<Node> success = attempt ? PartialSuccess(state_, belief) : std::nullopt;
-    verbs.push_back(success ? fmt::format("worked in part, by {}, but failed", Id(*success)) : "failed");
+    return success ? fmt::format("worked in part, by {}, but {}", Id(*success), verb) : verb;
+  };
+  if (trial.failed) {
+    verbs.push_back(despite_success("failed"));
   } else if (trial.seen) {
     // What is undone after going as expected was an experiment, and may have cured nothing.
     verbs.emplace_back(!attempt ? "was met" : state_.reverted_by(belief) ? "went as expected" : "worked");
@@ -67,7 +61,7 @@ std::optional<std::string> Narrator::FateOfTrial(Node belief) const {
         trial.expectation ? state_.detector().ChangeBefore(*trial.seen, *trial.expectation) : std::nullopt;
     if (change) verbs.back() += ", but only after " + Id(*change);
   } else if (pending) {
-    verbs.emplace_back("has no result recorded");
+    verbs.push_back(despite_success("has no result recorded"));
   }
   if (const std::optional<Node> undoing = state_.reverted_by(belief)) {
     verbs.push_back("was reverted by " + CiteEvidence(*undoing));

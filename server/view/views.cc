@@ -119,11 +119,12 @@ void AddHint(const std::string& sentence, v1::Analysis* view) {
 
 void ViewQuestions(const State& state, Node belief, std::span<const Node> related, v1::Analysis* view) {
   for (const Node other : related) {
+    if (state.run(other) != nullptr) continue;  // What a command did is not open to question.
     v1::BeliefSummary* summary = view->add_related();
     ViewSummary(state, other, summary);
     summary->set_statement(FitTokens(state.statement(other), kQuestionTokens, kQuestionBytes));
   }
-  if (!related.empty())
+  if (!view->related().empty())
     view->set_question(
         fmt::format("Does {} settle any of these? If it refutes or confirms one, say so.", state.id(belief)));
 }

@@ -101,10 +101,12 @@ void AdviseOnFailure(Commit& commit, Node action, const Trial& trial) {
   if (!state.contradictions().OpenInvolving(action).empty() || !state.graph().stands(action)) return;
   std::vector<Node> members = {action, *trial.seen};
   std::ranges::sort(members);
-  commit.Advise(
-      fmt::format("{} failed. {} If you undo it, record that as an action with reverts: {}.", state.id(action),
-                  state.detector().Diagnose(members, detect::Pattern::kActionExpectationMismatch).suggestion.text,
-                  state.id(action)));
+  const std::string diagnosis =
+      PartialSuccess(state, action)
+          ? "It took effect, but is not enough."
+          : state.detector().Diagnose(members, detect::Pattern::kActionExpectationMismatch).suggestion.text;
+  commit.Advise(fmt::format("{0} failed. {1} If you undo it, record that as an action with reverts: {0}.",
+                            state.id(action), diagnosis));
 }
 
 void AnnounceBelief(Commit& commit, Node belief) {

@@ -13,7 +13,7 @@ TEST_F(Running, OutputInputAndExitStatusPassThrough) {
   const ProcessResult result = Try(R"(printf 'in\0\377' | f run -- sh -c 'cat; printf err >&2; exit 7')");
   EXPECT_EQ(result.exit_code, 7);
   EXPECT_EQ(result.out, std::string("in\0\377", 4));
-  EXPECT_THAT(result.err, AllOf(::testing::StartsWith("err"), HasSubstr("Forge recorded b1"), HasSubstr("(exit 7)")));
+  EXPECT_THAT(result.err, AllOf(::testing::StartsWith("err\nForge recorded b1"), HasSubstr("(exit 7)")));
   const Json run = Belief("b1")["source"]["run"];
   EXPECT_EQ(run["exit_status"], 7);
   EXPECT_EQ(run["output_bytes"], "7");

@@ -28,6 +28,17 @@ TEST_F(RunWarnings, AFailureRefutesAndALaterSuccessDoesNotUndoThat) {
   EXPECT_EQ(OutcomeOf("for-hope"), "ATTEMPT_OUTCOME_FAILED");
 }
 
+TEST_F(RunWarnings, AnAttemptThatPassesOneCheckOfTwoIsToldAsSuch) {
+  FixTheBug();
+  EXPECT_THAT(Say("add expectation 'Edge cases hold' --id edge --depends-on fix"),
+              HasSubstr("worked in part, by proof, but has no result"));
+  EXPECT_THAT(Say("f run --tests edge -- /bin/false || true"),
+              AllOf(HasSubstr("`false` failed"), HasSubstr("is not enough")));
+  EXPECT_THAT(Say("f session status"), HasSubstr("Failed, and not recorded as undone: fix\n"));
+  EXPECT_THAT(Say("add action Undone --reverts fix; f session status"), Not(HasSubstr("as undone")));
+  EXPECT_THAT(Say("add observation 'The check passed, and false failed'"), Not(HasSubstr("`./check`")));
+}
+
 TEST_F(RunWarnings, APassFromBeforeAnEditIsStaleUntilItIsRunAgain) {
   FixTheBug();
   EXPECT_THAT(Say(R"(echo more >>code; add inference "Ready to commit" --id ready --depends-on proof)"),

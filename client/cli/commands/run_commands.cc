@@ -63,6 +63,7 @@ absl::Status Run(Context& context) {
       run::Observe({context.Values("COMMAND"), context.Values("--junit"), !context.Has("--no-output")});
   std::signal(SIGPIPE, SIG_IGN);  // The record is made even if nobody reads the reply.
   Screen screen = context.ErrorScreen();
+  if (observed.ends_inside_a_line && !context.Has("--save")) screen.Line();
   if (!observed.ending.why_not_started.empty()) {
     Notify(screen, context.Values("COMMAND").front() + ": " + observed.ending.why_not_started);
   }
