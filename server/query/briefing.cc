@@ -101,6 +101,10 @@ class Writer {
     if (progress_.cause && !overview.conclusion().remaining().empty()) {
       lines.push_back("Remaining: " + QuoteAtLength(overview.conclusion().remaining()));
     }
+    // Otherwise it is the next step.
+    if (!progress_.conclusion_doubt.empty() && !state_.contradictions().active().empty()) {
+      lines.push_back(progress_.conclusion_doubt);
+    }
     Alone(Need::kFrame, std::move(lines));
   }
 

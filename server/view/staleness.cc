@@ -32,6 +32,10 @@ bool ChangeRecordedSince(const State& state, Node run) {
 
 }  // namespace
 
+bool ShowsThePast(const State& state, Node evidence, Node target) {
+  return state.graph().kind(target) == Kind::kHypothesis && state.detector().ChangedSince(evidence);
+}
+
 std::vector<Node> RunsUnder(const State& state, Node belief) {
   const graph::Graph& graph = state.graph();
   std::vector<Node> runs;
@@ -48,7 +52,9 @@ std::vector<Node> RunsUnder(const State& state, Node belief) {
   for (size_t next = 0; next < visited.size(); ++next) {
     const Node from = visited[next];
     for (const graph::Evidence& evidence : graph.evidence(from) | std::views::take(kMostVisited)) {
-      if (!evidence.refutes && visited.size() < kMostVisited) visit(evidence.belief, false);
+      if (!evidence.refutes && !ShowsThePast(state, evidence.belief, from) && visited.size() < kMostVisited) {
+        visit(evidence.belief, false);
+      }
     }
     // What led to a change describes the code before it.
     if (graph.kind(from) == Kind::kAction || graph.kind(from) == Kind::kExpectation) continue;

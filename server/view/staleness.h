@@ -10,6 +10,9 @@
 
 namespace forge::session {
 
+// What bore out a hypothesis before a recorded change cannot be had again, and need not be.
+bool ShowsThePast(const State& state, Node evidence, Node target);
+
 // The runs on which a belief leans, through its premises and the evidence for it, nearest first. A failure is there to
 // be changed, so it counts only as a direct premise, and only until the next run. The walk is bounded.
 std::vector<Node> RunsUnder(const State& state, Node belief);

@@ -134,7 +134,8 @@ void CheckConfirmation(Commit& commit, Node evidence, Node target) {
   const State& state = commit.state();
   if (state.run(evidence) == nullptr) return;
   if (std::optional<std::string> objection = Objection(state, evidence, target)) commit.Advise(*std::move(objection));
-  if (Passed(*state.run(evidence))) CheckStaleness(commit, {evidence}, std::string(state.id(target)));
+  if (Passed(*state.run(evidence)) && !ShowsThePast(state, evidence, target))
+    CheckStaleness(commit, {evidence}, std::string(state.id(target)));
   if (state.graph().standing(target) == graph::Standing::kRefuted) {
     commit.Advise(
         fmt::format("{} stays refuted by what was seen earlier. Record a new attempt as an action with an "

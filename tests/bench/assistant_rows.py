@@ -38,7 +38,8 @@ def hook(rig: Rig) -> Iterator[Line]:
     folder, size = project(rig), rig.size(1_000)
     client = [program("forge-client"), "--server", rig.forge_holding(size).address]
     timed(folder, *client, "run", "--id", "proof", "--", "true")
-    timed(folder, *client, "session", "conclude", "--cause", "proof")
+    timed(folder, *client, "belief", "add", "It is mended", "--kind=inference", "--id=done", "--depends-on=proof")
+    timed(folder, *client, "session", "conclude", "--cause", "done")
     (folder / "module0.py").write_text("edited\n")
     for name in ("SessionStart", "Stop"):
         event = json.dumps({"hook_event_name": name, "cwd": str(folder)})

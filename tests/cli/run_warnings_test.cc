@@ -47,6 +47,8 @@ TEST_F(RunWarnings, APassFromBeforeAnEditIsStaleUntilItIsRunAgain) {
   EXPECT_THAT(Say("f session status"), HasSubstr("Stale evidence:\n  ready rests on proof"));
   EXPECT_THAT(Say("f session conclude --cause cause --fix fix"), HasSubstr("The conclusion rests on proof"));
   EXPECT_THAT(Say("f session status"), HasSubstr("Next: The conclusion rests on proof"));
+  Say("add assumption Low --claim 'x = 1'; add assumption High --claim 'x = 2'");
+  EXPECT_THAT(Say("f session status"), AllOf(HasSubstr("\nThe conclusion rests on"), HasSubstr("Next: Resolve")));
   EXPECT_THAT(Say("f run -- ./check; f session status"), Not(HasSubstr("stale")));
   EXPECT_THAT(Say("echo bad >code; f run --id broken -- ./check || f session status"), HasSubstr("since then, broken"));
 }
@@ -56,6 +58,13 @@ TEST_F(RunWarnings, TheFailureThatLedToAChangeIsNotStale) {
                      echo good >code; add action "Mended it" --id fix --depends-on cause red
                      add expectation "Green" --id hope --depends-on fix; f run --tests hope -- ./check
                      add inference "The code was at fault" --depends-on red; f session status)"),
+              Not(HasSubstr("stale")));
+}
+
+TEST_F(RunWarnings, WhatShowedTheCauseBeforeTheFixIsNotStale) {
+  Say("f run --id probe -- grep bad code");
+  FixTheBug();
+  EXPECT_THAT(Say("f belief settle cause --confirmed-by probe; add inference Understood --depends-on cause"),
               Not(HasSubstr("stale")));
 }
 

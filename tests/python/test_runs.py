@@ -71,6 +71,7 @@ async def test_the_server_that_setup_names_follows_the_branch(daemon, project, m
     async with Client(StdioServerParameters(**entry, env=environment, cwd=project)) as client:
         agent = Agent(client)
         run("forge-client", "run", "--id=proof", "--", "true")
+        assert f"ran in {project}: true" in (await agent.call("explain", id="proof"))["text"]
         (project / "code").write_text("edited")
         assert "which is stale" in (await agent.record("inference", "Ready", depends_on=["proof"]))["text"]
         assert "Stale evidence" in (await agent.call("status"))["text"]

@@ -1,5 +1,6 @@
 """Cuts the daemon's messages down to what is worth a model's context."""
 
+import shlex
 from collections.abc import Iterable, Sequence
 
 from forge_beliefs import Result, name_of, v1
@@ -89,7 +90,13 @@ def details(message: v1.Belief) -> list[str]:
     lines = [f"recorded by {message.author}" + (f", from {origin}" if origin else ""), *standing(message)]
     lines += (f"claims {claim}" for claim in message.claims)
     lines += (f"read as {claim}" for claim in message.read_as)
-    return first(lines, len(lines), PAGE_SIZE)
+    return [*first(lines, len(lines), PAGE_SIZE), *_run_lines(source.run)]
+
+
+def _run_lines(run: v1.Run) -> list[str]:
+    """The command is whole, so that it can be run again."""
+    command = [f"ran in {run.folder}: {shlex.join(run.command)}"] if run.command else []
+    return [*command, *(f"printed: {short(line)}" for line in run.output.splitlines()[-PAGE_SIZE:] if line.strip())]
 
 
 def alarm(message: v1.Contradiction, *, explained: bool = False) -> Alarm:
