@@ -7,11 +7,21 @@ work=$PWD/build/wheel
 . deploy/wheel/toolchain.sh
 
 [[ -x $work/tools/bin/pip ]] || python3 -m venv "$work/tools"
-"$work/tools/bin/pip" install --quiet 'auditwheel~=6.4' patchelf
+"$work/tools/bin/pip" install --quiet 'auditwheel~=6.4' patchelf wheel
 rm -rf "$work/raw" build/dist/*manylinux*.whl
 
 export PATH=$work/tools/bin:$PATH HATCH_BUILD_HOOKS_ENABLE=1 SKBUILD_BUILD_DIR=$work/cmake
 export CMAKE_ARGS="-DFORGE_BUILD_TESTS=OFF -DFORGE_WHEEL_LIBRARIES=$toolchain" CMAKE_BUILD_PARALLEL_LEVEL=$(nproc)
 pip wheel --no-deps --wheel-dir "$work/raw" client/python
-# The libraries are inside already. This refuses a wheel that needs anything newer than the tag promises.
-auditwheel repair --plat "manylinux_${glibc/./_}_$(uname -m)" --only-plat --wheel-dir build/dist "$work"/raw/*.whl
+
+# auditwheel holds a bundled libstdc++ against the tag as if it were the system's, so it checks only that nothing is
+# missing. That the tag holds is shown by loading both programs, with every symbol bound, on that very glibc.
+[[ $(auditwheel show "$work"/raw/*.whl) == *"requires no external shared libraries"* ]]
+python3 -m zipfile --extract "$work"/raw/*.whl "$work/raw/files"
+old=$(echo "$toolchain"/*/sysroot/lib64)
+for program in "$work"/raw/files/*.data/data/bin/forge-{server,client}; do
+  LD_BIND_NOW=1 "$old"/ld-linux-*.so.? --inhibit-cache --library-path "$old" "$program" --version
+done
+mkdir -p build/dist
+mv "$work/raw/$(wheel tags --platform-tag "manylinux_${glibc/./_}_$(uname -m)" "$work"/raw/*.whl)" build/dist
+ls build/dist/*manylinux*.whl

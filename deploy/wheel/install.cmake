@@ -5,15 +5,10 @@ set(home lib/forge-beliefs)
 set(top $ENV{DESTDIR}${CMAKE_INSTALL_PREFIX})
 file(MAKE_DIRECTORY ${top}/${home} ${top}/bin)
 
-# Under its own name, auditwheel would take our libstdc++ for the system's.
-set(renaming libstdc++.so.6 libstdc++-forge.so.6)
-
 function(bundle file destination search_path)
-  string(REPLACE ${renaming} destination ${destination})
   file(REAL_PATH ${file} original)
   file(COPY_FILE ${original} ${destination})
   execute_process(COMMAND strip --strip-unneeded ${destination} COMMAND_ERROR_IS_FATAL ANY)
-  execute_process(COMMAND patchelf --replace-needed ${renaming} ${destination} COMMAND_ERROR_IS_FATAL ANY)
   execute_process(COMMAND patchelf --force-rpath --set-rpath ${search_path} ${destination} COMMAND_ERROR_IS_FATAL ANY)
 endfunction()
 
@@ -31,9 +26,6 @@ foreach(library ${libraries})
   bundle(${library} ${top}/${home}/${name} "$ORIGIN")
   list(APPEND names "\"lib/${name}\"")
 endforeach()
-
-list(GET renaming 1 new_name)
-execute_process(COMMAND patchelf --set-soname ${new_name} ${top}/${home}/${new_name} COMMAND_ERROR_IS_FATAL ANY)
 
 # The licence of each package from which a library came.
 set(licences ${top}/${home}/licenses)
