@@ -28,6 +28,17 @@ TEST_F(RunWarnings, AFailureRefutesAndALaterSuccessDoesNotUndoThat) {
   EXPECT_EQ(OutcomeOf("for-hope"), "ATTEMPT_OUTCOME_FAILED");
 }
 
+TEST_F(RunWarnings, AnAttemptThatPassesOneCheckOfTwoIsToldAsSuch) {
+  FixTheBug();
+  EXPECT_THAT(Say("add expectation 'Edge cases hold' --id edge --depends-on fix"),
+              HasSubstr("worked in part, by proof, but has no result"));
+  EXPECT_THAT(Say("f run --tests edge -- /bin/false || true"),
+              AllOf(HasSubstr("`false` failed"), HasSubstr("is not enough")));
+  EXPECT_THAT(Say("f session status"), HasSubstr("Failed, and not recorded as undone: fix\n"));
+  EXPECT_THAT(Say("add action Undone --reverts fix; f session status"), Not(HasSubstr("as undone")));
+  EXPECT_THAT(Say("add observation 'The check passed, and false failed'"), Not(HasSubstr("`./check`")));
+}
+
 TEST_F(RunWarnings, APassFromBeforeAnEditIsStaleUntilItIsRunAgain) {
   FixTheBug();
   EXPECT_THAT(Say(R"(echo more >>code; add inference "Ready to commit" --id ready --depends-on proof)"),
@@ -36,6 +47,8 @@ TEST_F(RunWarnings, APassFromBeforeAnEditIsStaleUntilItIsRunAgain) {
   EXPECT_THAT(Say("f session status"), HasSubstr("Stale evidence:\n  ready rests on proof"));
   EXPECT_THAT(Say("f session conclude --cause cause --fix fix"), HasSubstr("The conclusion rests on proof"));
   EXPECT_THAT(Say("f session status"), HasSubstr("Next: The conclusion rests on proof"));
+  Say("add assumption Low --claim 'x = 1'; add assumption High --claim 'x = 2'");
+  EXPECT_THAT(Say("f session status"), AllOf(HasSubstr("\nThe conclusion rests on"), HasSubstr("Next: Resolve")));
   EXPECT_THAT(Say("f run -- ./check; f session status"), Not(HasSubstr("stale")));
   EXPECT_THAT(Say("echo bad >code; f run --id broken -- ./check || f session status"), HasSubstr("since then, broken"));
 }
@@ -45,6 +58,13 @@ TEST_F(RunWarnings, TheFailureThatLedToAChangeIsNotStale) {
                      echo good >code; add action "Mended it" --id fix --depends-on cause red
                      add expectation "Green" --id hope --depends-on fix; f run --tests hope -- ./check
                      add inference "The code was at fault" --depends-on red; f session status)"),
+              Not(HasSubstr("stale")));
+}
+
+TEST_F(RunWarnings, WhatShowedTheCauseBeforeTheFixIsNotStale) {
+  Say("f run --id probe -- grep bad code");
+  FixTheBug();
+  EXPECT_THAT(Say("f belief settle cause --confirmed-by probe; add inference Understood --depends-on cause"),
               Not(HasSubstr("stale")));
 }
 
