@@ -1,0 +1,84 @@
+// A belief wherever it is listed. Choosing it opens its panel.
+import type { ComponentChildren } from "preact";
+import { BeliefKind } from "../data/api";
+import { addressOf, addressWith, route } from "../data/route";
+import { Author } from "./author";
+import { Badge, type BeliefParts, markOfBelief } from "./badge";
+import { nameOf } from "./words";
+
+/** The attributes of a link that selects a belief. */
+export function selecting(id: string) {
+  return { href: addressWith({ belief: id, contradiction: "" }), "aria-current": route.value.belief === id };
+}
+
+export const Id = ({ id }: { id: string }) => <bdi class="id">{id}</bdi>;
+
+export const BeliefLink = ({ id }: { id: string }) => (
+  <a {...selecting(id)}>
+    <Id id={id} />
+  </a>
+);
+
+/** A user's text, in its own direction and with its line breaks. */
+export const Statement = ({ text }: { text: string }) => (
+  <span class="statement" dir="auto">
+    {text}
+  </span>
+);
+
+/** A row of a `.cards` list. The children say more about the belief. */
+export function BeliefCard({ belief, children }: { belief: BeliefParts; children?: ComponentChildren }) {
+  const { id, session } = belief;
+  return (
+    <li>
+      <a class="card" {...(session ? { href: addressOf({ session, belief: id }) } : selecting(id))}>
+        <Statement text={belief.statement} />
+        <span class="meta">
+          <Badge mark={markOfBelief(belief)} />
+          <Id id={id} />
+          {belief.kind ? <span>{nameOf(BeliefKind, belief.kind)}</span> : null}
+          {belief.author && <Author name={belief.author} />}
+          {session && (
+            <span>
+              in <bdi class="session-name">{session}</bdi>
+            </span>
+          )}
+        </span>
+        {children}
+      </a>
+    </li>
+  );
+}
+
+export function BeliefCards({ beliefs }: { beliefs: BeliefParts[] }) {
+  return (
+    <ul class="cards">
+      {beliefs.map((belief) => (
+        <BeliefCard key={keyOfBelief(belief)} belief={belief} />
+      ))}
+    </ul>
+  );
+}
+
+export const keyOfBelief = (belief: BeliefParts) => `${belief.session}\n${belief.id}`;
+
+/** Beliefs with the evidence that decided each. */
+export function TestedCards({ tested }: { tested: { belief?: BeliefParts; evidence?: BeliefParts[] }[] }) {
+  return (
+    <ul class="cards">
+      {tested.map(
+        ({ belief, evidence }) =>
+          belief && (
+            <BeliefCard key={belief.id} belief={belief}>
+              {evidence?.map(({ id, statement }) => (
+                <span key={id} class="evidence">
+                  <Id id={id} />
+                  <Statement text={statement} />
+                </span>
+              ))}
+            </BeliefCard>
+          ),
+      )}
+    </ul>
+  );
+}
