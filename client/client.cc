@@ -156,6 +156,10 @@ absl::Status Client::Pin(v1::DeleteSessionRequest& request) const {
   return absl::OkStatus();
 }
 
+absl::Status Client::NotInThePast() {
+  return absl::InvalidArgumentError("only a read of one session can be made at an earlier revision");
+}
+
 void Client::CheckTrees(v1::Outcome& outcome) {
   std::map<std::string, absl::StatusOr<Fingerprints>> seen;
   for (const v1::TreeCheck& check : outcome.tree_checks()) {
@@ -211,6 +215,7 @@ absl::Status Client::Send(const char* method, const Message& request, const std:
 
 absl::Status Client::Watch(v1::WatchRequest request, const std::function<bool(const v1::WatchResponse&)>& receive,
                            const std::stop_token& stop) const {
+  if (options().at_revision != 0) return NotInThePast();
   Complete(request);
   if (absl::Status status = CheckUtf8(request); !status.ok()) return status;
   WatchCursor cursor(std::move(request));
@@ -232,6 +237,7 @@ absl::Status Client::Watch(v1::WatchRequest request, const std::function<bool(co
 
 absl::Status Client::Export(v1::ExportSessionRequest request,
                             const std::function<absl::Status(const v1::ExportSessionResponse&)>& write) const {
+  if (options().at_revision != 0) return NotInThePast();
   Complete(request);
   if (absl::Status status = CheckUtf8(request); !status.ok()) return status;
   bool begun = false;
@@ -251,6 +257,7 @@ absl::Status Client::Export(v1::ExportSessionRequest request,
 
 absl::StatusOr<v1::ImportSessionResponse> Client::Import(v1::ImportSessionRequest request,
                                                          std::string_view data) const {
+  if (options().at_revision != 0) return NotInThePast();
   const std::string request_id = Complete(request);
   if (absl::Status status = CheckUtf8(request); !status.ok()) return status;
   v1::ImportSessionResponse response;

@@ -40,6 +40,11 @@ class Client {
   // reply turns on whether a run is stale, it looks at the git work tree.
   template <typename Request>
   absl::StatusOr<ResponseTo<Request>> Call(Request request) const {
+    if constexpr (requires { request.at_revision(); } && !requires { request.options(); }) {
+      if (request.at_revision() == 0) request.set_at_revision(options().at_revision);
+    } else if (options().at_revision != 0) {
+      return NotInThePast();
+    }
     if constexpr (std::is_same_v<Request, v1::DeleteSessionRequest>) {
       if (absl::Status status = Pin(request); !status.ok()) return status;
     }
@@ -108,6 +113,7 @@ class Client {
   }
   std::string CompleteWrite(v1::WriteOptions& write) const;
   absl::Status Pin(v1::DeleteSessionRequest& request) const;
+  static absl::Status NotInThePast();
   static void CheckTrees(v1::Outcome& outcome);
   // Adds the wanted work trees to a request that has none. Returns whether there is reason to ask again.
   static bool ShowTrees(const v1::GetSessionStatusResponse& reply, v1::GetSessionStatusRequest& request);

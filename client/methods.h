@@ -61,6 +61,7 @@ FORGE_METHOD(SessionService, CreateCheckpoint);
 FORGE_METHOD(SessionService, ListCheckpoints);
 FORGE_METHOD(SessionService, ForkSession);
 FORGE_METHOD(SessionService, CreateBackup);
+FORGE_METHOD(SessionService, OpenPage);
 
 #undef FORGE_METHOD
 

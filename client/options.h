@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -24,6 +25,8 @@ struct Options {
   // For requests that name none. Empty means the one that the project's .forge-session names, or else "default".
   std::string session;
   std::string author;
+  // Unless 0, reads answer as of this revision, and calls that cannot are refused.
+  uint64_t at_revision = 0;
 
   std::optional<TlsOptions> tls;
   // A bearer token. Without TLS it is sent to local addresses only, unless `allow_plaintext_token` is set.

@@ -84,8 +84,9 @@ layer(server/engine USES server/write server/query server/view server/state stor
 set(engine server/api server/engine/engine.h)
 layer(server/gate USES ${engine} client/defaults.h)
 layer(server/rpc USES server/gate ${engine} SEES gRPC)
-layer(server/daemon USES server/rpc server/gate ${engine} server/claims client/defaults.h storage/log.h storage/open.h
-                         storage/maintenance.h)
+layer(server/http USES server/gate ${engine})
+layer(server/daemon USES server/rpc server/http server/gate ${engine} server/claims client/defaults.h storage/log.h
+                         storage/open.h storage/maintenance.h)
 
 layer(client SEES gRPC)
 layer(client/input)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Sets up build/venv and the npm packages, then tests the Python and TypeScript clients, forge-mcp and the examples
+# Sets up build/venv and the npm packages, then tests the Python and TypeScript clients, forge-mcp, the page and the examples
 # against the binaries in FORGE_BIN_DIR, or else build/bin. The scenarios in tests/clients also test the C++ client, with
 # the driver in ../tests/bin from there.
 #
@@ -27,6 +27,7 @@ set_up_typescript() {
   (cd client/typescript && npm ci --ignore-scripts --loglevel=error && npm pack --pack-destination ../../build/typescript)
   npm install --loglevel=error --prefer-offline --prefix build/typescript ./build/typescript/*.tgz
   client/typescript/node_modules/.bin/tsc --project tests/typescript
+  (cd client/web && npm ci --loglevel=error)
 }
 
 mkdir -p build
@@ -39,5 +40,6 @@ wait $typescript || {
 }
 
 node --test --test-reporter=spec build/typescript/tests/typescript/*.test.mjs
+(cd client/web && npm test --silent)
 build/venv/bin/pytest --quiet --numprocesses 2 tests/clients
 build/venv/bin/pytest --quiet --numprocesses 2 --dist loadfile tests/python "$@"

@@ -69,6 +69,7 @@ std::vector<Command> ImportCommands();
 std::vector<Command> RunCommands();
 std::vector<Command> AssistantCommands();
 std::vector<Command> HookCommands();
+std::vector<Command> PageCommands();
 std::vector<Command> DaemonCommands();
 
 }  // namespace forge::cli

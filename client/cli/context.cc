@@ -130,6 +130,9 @@ absl::Status Context::Connect(std::chrono::milliseconds timeout) {
                           .timeout = timeout,
                           .wait_for_daemon = Has("--wait")};
   if (options.author.empty()) options.author = client::LoginName();
+  const auto revision = input::ParseCount(Value("--at-revision", "0"), std::numeric_limits<uint64_t>::max());
+  if (!revision.ok()) return About("--at-revision", revision.status());
+  options.at_revision = *revision;
   absl::Status status = ReadCredentials(arguments_, options);
   status.Update(ReadSeconds(arguments_, "--wait", options.retry_for));
   status.Update(ReadSeconds(arguments_, "--timeout", options.timeout));

@@ -48,7 +48,7 @@ ExitCode Fail(const absl::Status& failure, bool json) {
   const std::vector<Command> commands = BeliefCommands() + GraphCommands() + PictureCommands() + ReasonCommands() +
                                         ImportCommands() + InvestigationCommands() + SessionCommands() +
                                         TransferCommands() + RunCommands() + AssistantCommands() + HookCommands() +
-                                        DaemonCommands();
+                                        PageCommands() + DaemonCommands();
   auto invocation = ParseCommandLine(commands, argc, argv);
   if (!invocation.ok()) Exit(Fail(invocation.status(), std::count(argv, argv + argc, std::string_view("--json")) > 0));
   if (invocation->command == nullptr) {

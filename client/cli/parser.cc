@@ -39,6 +39,7 @@ std::vector<Parameter> GlobalParameters() {
       {"--server ADDR", "", "unix:PATH or HOST:PORT; by default a private daemon is started [FORGE_SERVER]"},
       {"--session NAME", "", "The investigation to work in; by default the project's, or \"default\" [FORGE_SESSION]"},
       {"--author NAME", "", "Who is writing; the default is your login name [FORGE_AUTHOR]"},
+      {"--at-revision N", "", "Read the session as it was at this revision"},
       {"--json", "", "Print the reply as JSON"},
       {"--color WHEN", "", "auto, always or never [NO_COLOR]"},
       {"--wait SECONDS", "", "Keep trying this long, even if the daemon is not there yet"},

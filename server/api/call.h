@@ -14,6 +14,8 @@ struct Call {
   std::string author;
   // The caller may touch, list and watch only the sessions whose names start with this.
   std::string session_prefix;
+  // Only for telling the caller. The gate has refused any write.
+  bool read_only = false;
 
   std::chrono::system_clock::time_point deadline = std::chrono::system_clock::time_point::max();
   // Optional. It is called only on the calling thread, but often, and under the session's lock.

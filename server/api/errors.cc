@@ -146,4 +146,13 @@ absl::Status DeadlinePassed() {
                     "the deadline passed; allow more time, or ask for less");
 }
 
+std::vector<std::pair<std::string, std::string>> MetadataOf(const absl::Status& failure) {
+  const ErrorDetails details = DetailsOf(failure);
+  std::vector<std::pair<std::string, std::string>> metadata = {
+      {"forge-error-reason", v1::ErrorReason_Name(details.reason)}};
+  if (details.item) metadata.emplace_back("forge-error-item", std::to_string(*details.item));
+  if (!details.field.empty()) metadata.emplace_back("forge-error-field", details.field);
+  return metadata;
+}
+
 }  // namespace forge

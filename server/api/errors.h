@@ -5,6 +5,8 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "forge/v1/error.pb.h"
@@ -35,5 +37,7 @@ struct ErrorDetails {
   std::string field;                                   // Printable ASCII.
 };
 ErrorDetails DetailsOf(const absl::Status& failure);
+// The same as the names and values of a transport's metadata.
+std::vector<std::pair<std::string, std::string>> MetadataOf(const absl::Status& failure);
 
 }  // namespace forge

@@ -50,6 +50,7 @@
   ROW(ListCheckpoints, kRead, UNARY)      \
   ROW(ForkSession, kWrite, UNARY)         \
   ROW(CreateBackup, kWholeStore, UNARY)   \
+  ROW(OpenPage, kRead, UNARY)             \
   ROW(Watch, kWatch, SENDS)               \
   ROW(ExportSession, kRead, SENDS)        \
   ROW(ImportSession, kWrite, RECEIVES)

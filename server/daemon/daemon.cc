@@ -19,6 +19,7 @@
 #include "server/gate/gate.h"
 #include "server/gate/listeners.h"
 #include "server/gate/metrics.h"
+#include "server/http/front.h"
 #include "server/platform/system.h"
 #include "server/rpc/server.h"
 #include "storage/open.h"
@@ -132,14 +133,20 @@ absl::Status RunDaemon(const gate::Options& options) {
   FORGE_ASSIGN_OR_RETURN(const auto extended, LoadVocabulary(options.vocabulary_file));
   FORGE_ASSIGN_OR_RETURN(const gate::Listeners listeners, gate::PrepareListeners(options));
   FORGE_ASSIGN_OR_RETURN(const auto log, OpenDataFolder(options.data_dir));
-  session::Engine engine(*log, extended ? *extended : claims::Vocabulary::BuiltIn(), EngineOptionsFrom(options));
+  http::Front* page = nullptr;  // Set before any call can come.
+  session::EngineOptions engine_options = EngineOptionsFrom(options);
+  engine_options.open_page = [&page](v1::OpenPageResponse* response) { return page->OpenPage(response); };
+  session::Engine engine(*log, extended ? *extended : claims::Vocabulary::BuiltIn(), std::move(engine_options));
 
   std::unique_ptr<gate::Metrics> metrics;
   if (listeners.metrics) {
     FORGE_ASSIGN_OR_RETURN(metrics, gate::Metrics::Serve(listeners.metrics->Numeric(), engine));
   }
   gate::Gate gate(listeners.tokens, options.concurrent_calls, metrics.get());
-  rpc::Server server(engine, gate);
+  http::Front front(engine, gate, options, listeners);
+  page = &front;
+  rpc::Server server(engine, gate);  // It goes first, and waits for the calls of both.
+  FORGE_RETURN_IF_ERROR(front.Start());
   FORGE_RETURN_IF_ERROR(server.Start(options, listeners));
   const Reachability reachability(listeners.api);
 

@@ -89,6 +89,13 @@ void AddAccessFlags(CLI::App& app, gate::Options& options) {
   app.add_option("--listen", options.listen, "unix:PATH or HOST:PORT, and may be repeated; by default a private socket")
       ->type_name("ADDR")
       ->allow_extra_args(false);
+  CLI::Option* http =
+      AddText(app, "--http-listen", options.http_listen, "HOST:PORT", "Serve the page, and the API as JSON");
+  app.add_option("--http-host", options.http_hosts,
+                 "Another name by which that is reached, as behind a proxy; may be repeated")
+      ->type_name("NAME")
+      ->allow_extra_args(false)
+      ->needs(http);
   app.add_option_function<std::string>(
          "--socket-mode", [&](const std::string& text) { options.socket_mode = ParseMode(text); },
          "Who may use a Unix socket; by default 600, the daemon's user alone")

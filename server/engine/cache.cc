@@ -24,9 +24,10 @@ absl::Status Blame(const State& state, uint64_t revision, const absl::Status& fa
 
 }  // namespace
 
-Cache::Pin::Pin(Cache& cache, const std::string& name) : cache_(cache) {
+Cache::Pin::Pin(Cache& cache, const std::string& name, Tense tense) : cache_(cache) {
+  const Key key(name, tense);
   const MutexLock lock(cache_.mutex_);
-  slot_ = &cache_.slots_.try_emplace(name, name, cache_.bytes_).first->second;
+  slot_ = &cache_.slots_.try_emplace(key, key, cache_.bytes_).first->second;
   ++slot_->users;
 }
 
@@ -34,7 +35,7 @@ Cache::Pin::~Pin() {
   const Time now = cache_.clock_();
   const MutexLock lock(cache_.mutex_);
   slot_->last_used = now;
-  if (--slot_->users == 0 && !slot_->loaded()) cache_.slots_.erase(cache_.slots_.find(slot_->resident.name));
+  if (--slot_->users == 0 && !slot_->loaded()) cache_.slots_.erase(cache_.slots_.find(slot_->key()));
 }
 
 absl::Status Cache::Load(Resident& resident, const Call& call) {
@@ -57,7 +58,7 @@ void Cache::BeginLoad(Resident& resident) {
   const std::optional<storage::SessionEntry> entry = log_.Find(resident.name);
   if (!entry) return;
   resident.entry.uid = entry->uid;
-  resident.entry.last_revision = entry->last_revision;
+  resident.entry.last_revision = std::min(entry->last_revision, resident.up_to);
   resident.state = std::make_unique<State>(entry->name, entry->uid, vocabulary_);
   resident.replay.emplace(*resident.state);
 }
@@ -110,7 +111,7 @@ size_t Cache::EvictWhile(const std::function<bool(Time)>& evict) {
   for (Slot* slot : unused) {
     if (!evict(slot->last_used)) break;
     slot->Uncount();
-    evicted.push_back(slots_.extract(slot->resident.name));
+    evicted.push_back(slots_.extract(slot->key()));
   }
   evictions_ += evicted.size();
   return evicted.size();

@@ -24,10 +24,13 @@ class Cache {
   struct Slot;
 
  public:
+  // Beside its present state, a session may have one from its past in memory.
+  enum class Tense : uint8_t { kPresent, kPast };
+
   // Keeps a resident in memory. Hold it until the commits that were made under it are durable.
   class Pin {
    public:
-    Pin(Cache& cache, const std::string& name);
+    Pin(Cache& cache, const std::string& name, Tense tense = Tense::kPresent);
     ~Pin();
     Pin(const Pin&) = delete;
     Pin& operator=(const Pin&) = delete;
@@ -61,20 +64,24 @@ class Cache {
   uint64_t evictions() const { return evictions_; }
 
  private:
+  using Key = std::pair<std::string, Tense>;
   struct Slot {
-    Slot(const std::string& name, std::atomic<size_t>& memory)
-        : resident(name, memory), standby(resident.name, memory) {}
+    Slot(const Key& key, std::atomic<size_t>& memory)
+        : tense(key.second), resident(key.first, memory), standby(resident.name, memory) {}
+
+    Key key() const { return {resident.name, tense}; }
 
     // For a slot without users: nobody else can reach its resident, so these do without that lock.
     bool loaded() const ABSL_NO_THREAD_SAFETY_ANALYSIS { return resident.state != nullptr; }
     void Uncount() ABSL_NO_THREAD_SAFETY_ANALYSIS { resident.charge.Set(0); }
 
+    Tense tense;
     Resident resident;
     Standby standby;
     size_t users = 0;
     Time last_used;
   };
-  using Slots = absl::node_hash_map<std::string, Slot>;
+  using Slots = absl::node_hash_map<Key, Slot>;
 
   void BeginLoad(Resident& resident) ABSL_EXCLUSIVE_LOCKS_REQUIRED(resident.lock);
   absl::Status GoOnLoading(Resident& resident, const Call& call) ABSL_EXCLUSIVE_LOCKS_REQUIRED(resident.lock);

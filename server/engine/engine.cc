@@ -1,16 +1,13 @@
 // Takes each call to its operation or query, by way of the read path or the write path. The calls that work on the log
-// itself are in watch.cc, history.cc, transfer.cc and backup.cc.
+// itself are in watch.cc, history.cc, session_list.cc, transfer.cc and backup.cc.
 #include "server/engine/engine.h"
 
-#include <algorithm>
-#include <limits>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include "server/api/errors.h"
 #include "server/engine/sessions.h"
-#include "server/query/paging.h"
 #include "server/query/queries.h"
 #include "server/write/draft.h"
 #include "server/write/operations.h"
@@ -19,15 +16,15 @@
 namespace forge::session {
 namespace {
 
-constexpr std::string_view kSessionList = "sessions";
-
 template <typename Request, typename Response, typename Query>
 absl::Status Read(Sessions& sessions, const Request& request, const Call& call, Response* response, Query query) {
-  return sessions.Read(request.session(), call, [&](State& state) {
+  const auto read = [&](State& state) {
     response->Clear();
     response->set_revision(state.revision());
     return query(state, request, call, response);
-  });
+  };
+  return request.at_revision() == 0 ? sessions.Read(request.session(), call, read)
+                                    : sessions.ReadPast(request.session(), request.at_revision(), call, read);
 }
 
 template <typename Request, typename Response, typename Operation>
@@ -103,6 +100,7 @@ absl::Status Engine::SearchBeliefs(const v1::SearchBeliefsRequest& request, cons
                                    v1::SearchBeliefsResponse* response) {
   if (!request.all_sessions()) return Read(*sessions_, request, call, response, query::SearchBeliefs);
   FORGE_RETURN_IF_ERROR(sessions_->Admit(call));
+  if (request.at_revision() != 0) return InvalidField("at_revision", "is for one session, not for all");
   return sessions_->directory().Search(request, call, response);
 }
 
@@ -159,25 +157,10 @@ FORGE_ROUTE(GetSessionStatus, Read, query)
 
 #undef FORGE_ROUTE
 
-absl::Status Engine::ListSessions(const v1::ListSessionsRequest& request, const Call& call,
-                                  v1::ListSessionsResponse* response) {
+absl::Status Engine::OpenPage(const v1::OpenPageRequest& /*request*/, const Call& call,
+                              v1::OpenPageResponse* response) {
   FORGE_RETURN_IF_ERROR(sessions_->Admit(call));
-  FORGE_ASSIGN_OR_RETURN(const std::optional<Cursor> cursor, DecodePageToken(kSessionList, request.page_token()));
-  std::vector<storage::SessionEntry> entries =
-      sessions_->log().List(request.prefix(), "", std::numeric_limits<size_t>::max());
-  std::erase_if(entries,
-                [&](const storage::SessionEntry& entry) { return !entry.name.starts_with(call.session_prefix); });
-  response->set_total(entries.size());
-
-  auto next =
-      cursor ? std::ranges::lower_bound(entries, cursor->text, {}, &storage::SessionEntry::name) : entries.begin();
-  for (Page page(request.page_size()); next != entries.end() && !page.full(); ++next) {
-    v1::Session* session = response->add_sessions();
-    FORGE_RETURN_IF_ERROR(sessions_->directory().ViewOverview(*next, call, session));
-    page.Count(*session);
-  }
-  if (next != entries.end()) response->set_next_page_token(EncodePageToken(kSessionList, {.text = next->name}));
-  return absl::OkStatus();
+  return sessions_->options().open_page(response);
 }
 
 absl::Status Engine::DeleteSession(const v1::DeleteSessionRequest& request, const Call& call,

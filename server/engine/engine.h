@@ -34,6 +34,8 @@ struct EngineOptions {
   std::chrono::seconds idle_time = std::chrono::minutes(15);
   // Where CreateBackup makes its folders. It is created when first needed. Without one, backups are refused.
   std::string backup_directory;
+  // Answers OpenPage, from any thread.
+  std::function<absl::Status(v1::OpenPageResponse*)> open_page;
   // Stamps commits and measures idleness. It is called from any thread.
   std::function<std::chrono::system_clock::time_point()> clock = [] { return std::chrono::system_clock::now(); };
 };

@@ -11,11 +11,20 @@
 namespace forge::session {
 namespace {
 
-constexpr std::string_view kHistoryList = "history";
+using Visit = absl::FunctionRef<absl::Status(uint64_t revision, log::Record& record)>;
+
+absl::Status ReadBackwards(const storage::Log& log, std::string_view uid, uint64_t first, uint64_t last,
+                           const Call& call, Visit visit, std::string_view mention) {
+  for (uint64_t revision = last; revision >= std::max<uint64_t>(first, 1); --revision) {
+    FORGE_RETURN_IF_ERROR(call.Check());
+    FORGE_RETURN_IF_ERROR(ReadRecords(log, uid, revision, revision, visit, mention));
+  }
+  return absl::OkStatus();
+}
 
 }  // namespace
 
-// A cursor holds the revision and the change to go on from.
+// A cursor holds the revision to go on from, and how many of its changes have been passed.
 absl::Status Engine::ListHistory(const v1::ListHistoryRequest& request, const Call& call,
                                  v1::ListHistoryResponse* response) {
   const std::string& id = request.belief_id();
@@ -27,19 +36,23 @@ absl::Status Engine::ListHistory(const v1::ListHistoryRequest& request, const Ca
       return absl::OkStatus();
     }));
   }
-  FORGE_ASSIGN_OR_RETURN(const storage::SessionEntry entry, sessions_->Find(request.session(), call));
-  FORGE_ASSIGN_OR_RETURN(const std::optional<Cursor> cursor, DecodePageToken(kHistoryList, request.page_token()));
-  const Cursor start = cursor.value_or(Cursor{first});
+  FORGE_ASSIGN_OR_RETURN(const storage::SessionEntry entry,
+                         sessions_->FindAt(request.session(), request.at_revision(), call));
+  const bool backwards = request.latest_first();
+  const std::string_view order = backwards ? "history backwards" : "history";
+  FORGE_ASSIGN_OR_RETURN(const std::optional<Cursor> cursor, DecodePageToken(order, request.page_token()));
+  const Cursor start = cursor.value_or(Cursor{backwards ? entry.last_revision : first});
   response->set_revision(entry.last_revision);
 
   Page page(request.page_size());
   const auto list = [&](uint64_t revision, const log::Record& record) {
-    for (uint64_t index = revision == start.first ? start.second : 0; std::cmp_less(index, record.changes_size());
-         ++index) {
-      std::optional<v1::Event> event = EventOf(record, record.changes(index), revision);
+    const uint64_t changes = record.changes_size();
+    for (uint64_t index = revision == start.first ? start.second : 0; index < changes; ++index) {
+      std::optional<v1::Event> event =
+          EventOf(record, record.changes(backwards ? changes - 1 - index : index), revision);
       if (!event || (!id.empty() && std::ranges::count(event->belief_ids(), id) == 0)) continue;
       if (page.full()) {
-        response->set_next_page_token(EncodePageToken(kHistoryList, {revision, index}));
+        response->set_next_page_token(EncodePageToken(order, {revision, index}));
         return absl::OutOfRangeError("the page is full");
       }
       page.Count(*event);
@@ -47,7 +60,10 @@ absl::Status Engine::ListHistory(const v1::ListHistoryRequest& request, const Ca
     }
     return call.Check();
   };
-  absl::Status status = ReadRecords(sessions_->log(), entry.uid, start.first, entry.last_revision, list, id);
+  const storage::Log& log = sessions_->log();
+  absl::Status status =
+      backwards ? ReadBackwards(log, entry.uid, first, std::min(start.first, entry.last_revision), call, list, id)
+                : ReadRecords(log, entry.uid, start.first, entry.last_revision, list, id);
   return response->next_page_token().empty() ? status : absl::OkStatus();
 }
 

@@ -54,6 +54,7 @@ struct Resident {
   std::optional<Replay> replay ABSL_GUARDED_BY(lock);  // While the state is still short of the entry's revision.
   storage::Ticket ticket ABSL_GUARDED_BY(lock);        // For the last commit that `state` holds.
   absl::Status fault ABSL_GUARDED_BY(lock);            // Why the log takes no writes in the entry's epoch.
+  uint64_t up_to ABSL_GUARDED_BY(lock) = UINT64_MAX;   // The last revision to load.
   Charge charge ABSL_GUARDED_BY(lock);
 };
 

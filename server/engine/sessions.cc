@@ -114,6 +114,32 @@ absl::Status Sessions::Read(const std::string& session, const Call& call,
   }
 }
 
+absl::StatusOr<storage::SessionEntry> Sessions::FindAt(const std::string& session, uint64_t revision,
+                                                       const Call& call) const {
+  FORGE_ASSIGN_OR_RETURN(storage::SessionEntry entry, Find(session, call));
+  if (revision > entry.last_revision) {
+    return InvalidField("at_revision",
+                        fmt::format("lies in the future: the session is at revision {}", entry.last_revision));
+  }
+  if (revision != 0) entry.last_revision = revision;
+  return entry;
+}
+
+absl::Status Sessions::ReadPast(const std::string& session, uint64_t revision, const Call& call,
+                                absl::FunctionRef<absl::Status(State&)> read) {
+  FORGE_ASSIGN_OR_RETURN(const storage::SessionEntry entry, FindAt(session, revision, call));
+  const Cache::Pin pin(cache_, session, Cache::Tense::kPast);
+  Resident& resident = pin.resident();
+  return resident.lock.Run(call, [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(resident.lock) {
+    if (std::exchange(resident.up_to, revision) != revision || resident.entry.uid != entry.uid) resident.Discard();
+    FORGE_RETURN_IF_ERROR(cache_.Load(resident, call));
+    if (!resident.state || resident.entry.uid != entry.uid) return SessionNotFound(session);
+    absl::Status status = read(*resident.state);
+    resident.Recount();
+    return status;
+  });
+}
+
 std::optional<absl::Status> Sessions::ReadBesideWrite(Standby& standby, const Call& call,
                                                       absl::FunctionRef<absl::Status(State&)> read) {
   const std::shared_ptr<Resident> held = standby.Get();

@@ -65,9 +65,15 @@ class Sessions {
   absl::Status Admit(const Call& call, std::string_view session, std::string_view field = "session") const;
   // The session as the log has it, without loading it.
   absl::StatusOr<storage::SessionEntry> Find(const std::string& session, const Call& call) const;
+  // The same, cut off at a revision that it has reached. 0 means its latest.
+  absl::StatusOr<storage::SessionEntry> FindAt(const std::string& session, uint64_t revision, const Call& call) const;
 
   // `read` runs again if the revision that it saw fails to reach the disk. It does not wait out a long write.
   absl::Status Read(const std::string& session, const Call& call, absl::FunctionRef<absl::Status(State&)> read);
+
+  // Reads the session as it was at a revision, which is loaded from the log unless it was the last to be asked for.
+  absl::Status ReadPast(const std::string& session, uint64_t revision, const Call& call,
+                        absl::FunctionRef<absl::Status(State&)> read);
 
   // Runs `change`, unless the write is a retry. `conclude` puts the revision in the response, and returns its outcome.
   absl::Status Write(const WriteCall& write, absl::FunctionRef<absl::Status(Commit&)> change,

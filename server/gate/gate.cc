@@ -57,6 +57,7 @@ absl::Status Gate::Run(Access access, const std::string& session, Caller& caller
   try {
     return handler({.author = std::move(grant.author),
                     .session_prefix = std::move(grant.session_prefix),
+                    .read_only = !grant.may_write,
                     .deadline = caller.deadline(),
                     .cancelled = [&caller] { return caller.HasGone(); }});
   } catch (const std::exception& error) {
@@ -68,6 +69,10 @@ absl::Status Gate::Reauthorize(const Caller& caller, const Call& call) const {
   FORGE_ASSIGN_OR_RETURN(const Grant grant, Authorize(CurrentTokens().get(), caller.authorization(), Access::kRead));
   if (call.session_prefix.starts_with(grant.session_prefix)) return absl::OkStatus();
   return Error(v1::ERROR_REASON_ACCESS_DENIED, "the token's session prefix has changed; call again");
+}
+
+bool Gate::Admits(const Method& method, const Caller& caller) const {
+  return Authorize(CurrentTokens().get(), caller.authorization(), method.access).ok();
 }
 
 void Gate::ReplaceTokens(std::shared_ptr<const Tokens> tokens) {

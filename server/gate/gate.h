@@ -29,8 +29,25 @@ class Caller {
   virtual std::chrono::system_clock::time_point deadline() const = 0;
   // Where it comes from, for the log.
   virtual std::string peer() const = 0;
-  // Whether it has stopped waiting. This is asked often.
-  virtual bool HasGone() = 0;
+
+  // Whether it has stopped waiting. Asking the transport takes a system call, so a quick call never asks and a long one
+  // seldom.
+  bool HasGone() {
+    if (const Clock::time_point now = Clock::now(); !gone_ && now >= next_look_) {
+      gone_ = LooksGone();
+      next_look_ = now + kInterval;
+    }
+    return gone_;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr std::chrono::milliseconds kInterval{2};
+
+  virtual bool LooksGone() = 0;
+
+  Clock::time_point next_look_ = Clock::now() + kInterval;
+  bool gone_ = false;
 };
 
 // What every call passes through, whatever its transport: the access check and the limit on concurrent calls on the way
@@ -50,6 +67,9 @@ class Gate {
   // OK while a running call's token still reads what it did. A stream asks before each message, so that revoking
   // its token ends it.
   absl::Status Reauthorize(const Caller& caller, const Call& call) const;
+
+  // Whether the token is good for the method, so that the request is worth reading.
+  bool Admits(const Method& method, const Caller& caller) const;
 
   void ReplaceTokens(std::shared_ptr<const Tokens> tokens);
 

@@ -37,6 +37,15 @@ absl::Status AddApiEndpoint(const std::string& address, const Options& options, 
   return absl::OkStatus();
 }
 
+absl::Status SetHttpEndpoint(const Options& options, Listeners& listeners) {
+  if (options.http_listen.empty()) return absl::OkStatus();
+  FORGE_ASSIGN_OR_RETURN(Endpoint endpoint, Endpoint::Parse(options.http_listen));
+  if (endpoint.is_unix()) return absl::InvalidArgumentError("--http-listen takes HOST:PORT");
+  FORGE_RETURN_IF_ERROR(CheckGuarded(endpoint, options));
+  listeners.http.emplace(std::move(endpoint));
+  return absl::OkStatus();
+}
+
 absl::Status SetMonitoringEndpoint(const std::string& address, const Options& options, std::optional<Endpoint>& slot) {
   if (address.empty()) return absl::OkStatus();
   FORGE_ASSIGN_OR_RETURN(Endpoint endpoint, Endpoint::Parse(address));
@@ -59,11 +68,12 @@ absl::StatusOr<Listeners> PrepareListeners(const Options& options) {
     FORGE_ASSIGN_OR_RETURN(const std::string address, client::DefaultAddress());
     FORGE_RETURN_IF_ERROR(AddApiEndpoint(address, options, listeners));
   }
+  FORGE_RETURN_IF_ERROR(SetHttpEndpoint(options, listeners));
   FORGE_RETURN_IF_ERROR(SetMonitoringEndpoint(options.metrics_listen, options, listeners.metrics));
   FORGE_RETURN_IF_ERROR(SetMonitoringEndpoint(options.health_listen, options, listeners.health));
 
   if (!options.tls.certificate.empty()) {
-    if (std::all_of(listeners.api.begin(), listeners.api.end(), std::mem_fn(&Endpoint::is_unix))) {
+    if (!listeners.http && std::all_of(listeners.api.begin(), listeners.api.end(), std::mem_fn(&Endpoint::is_unix))) {
       return absl::InvalidArgumentError("TLS is for TCP; add --listen HOST:PORT");
     }
     FORGE_ASSIGN_OR_RETURN(listeners.tls, LoadTlsKeys(options.tls));
@@ -73,6 +83,7 @@ absl::StatusOr<Listeners> PrepareListeners(const Options& options) {
   }
 
   for (Endpoint& endpoint : listeners.api) FORGE_RETURN_IF_ERROR(endpoint.Claim());
+  if (listeners.http) FORGE_RETURN_IF_ERROR(listeners.http->Claim());
   if (listeners.metrics) FORGE_RETURN_IF_ERROR(listeners.metrics->Claim());
   if (listeners.health) FORGE_RETURN_IF_ERROR(listeners.health->Claim());
   return listeners;

@@ -15,9 +15,10 @@ namespace forge::gate {
 // Where the daemon listens, and whom it lets in.
 struct Listeners {
   std::vector<Endpoint> api;
+  std::optional<Endpoint> http;
   std::optional<Endpoint> metrics;
   std::optional<Endpoint> health;
-  std::optional<TlsKeys> tls;            // For the API's TCP endpoints.
+  std::optional<TlsKeys> tls;            // For the API's TCP endpoints, and for HTTP.
   std::shared_ptr<const Tokens> tokens;  // Null if none are needed.
 };
 

@@ -25,6 +25,8 @@ struct Options {
   std::string vocabulary_file;
 
   std::vector<std::string> listen;
+  std::string http_listen;
+  std::vector<std::string> http_hosts;
   mode_t socket_mode = 0600;
   TlsFiles tls;
   std::string tokens_file;

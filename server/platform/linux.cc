@@ -1,5 +1,6 @@
 // Calls newer than glibc 2.17 go by their numbers, so that one build runs on old systems.
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -64,6 +65,11 @@ pid_t PeerProcess(int socket) {
   socklen_t size = sizeof peer;
   ::getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size);
   return peer.pid;
+}
+
+bool PeerHasLeft(int socket) {
+  pollfd state{socket, POLLRDHUP};
+  return ::poll(&state, 1, 0) > 0;
 }
 
 // Its last thread to go gives up its files.

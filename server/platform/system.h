@@ -30,6 +30,8 @@ bool SentByProcess(const siginfo_t& signal);
 
 // The process at the other end of a Unix socket, or 0 if it has no id here, as in another container.
 pid_t PeerProcess(int socket);
+// Whether the other end of a connection has closed it, even if unread bytes remain.
+bool PeerHasLeft(int socket);
 // True too while it waits for its parent to reap it.
 bool HasEnded(pid_t process);
 std::vector<std::filesystem::path> FilesOpenIn(pid_t process);

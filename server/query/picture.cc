@@ -10,6 +10,9 @@
 #include <tuple>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
+#include "server/base/strings.h"
+#include "server/base/text.h"
 #include "server/graph/weak_points.h"
 #include "server/query/queries.h"
 #include "server/query/support.h"
@@ -17,6 +20,7 @@
 #include "server/state/standings.h"
 #include "server/state/state.h"
 #include "server/view/sentences.h"
+#include "server/view/views.h"
 
 namespace forge::session::query {
 namespace {
@@ -25,6 +29,7 @@ constexpr uint32_t kUsualBoxes = 150;
 constexpr uint32_t kMostBoxes = 1000;
 constexpr uint32_t kUsualRadius = 2;
 constexpr size_t kArrowsPerBox = 4;  // Graphviz takes minutes over a graph much denser than this.
+constexpr size_t kDrawnBytes = 300;
 constexpr size_t kWeakPointsMarked = 3;
 
 // In the order of detect::Severity.
@@ -146,11 +151,39 @@ render::Picture Compose(const State& state, std::optional<Node> focus, uint32_t 
   return picture;
 }
 
+void ListDrawn(const State& state, const render::Picture& picture, v1::RenderGraphResponse* response) {
+  absl::flat_hash_set<std::string_view> drawn;
+  for (const render::Box& box : picture.boxes) drawn.insert(box.id);
+  for (const render::Box& box : picture.boxes) {
+    v1::Belief& belief = *response->add_beliefs();
+    ViewBelief(state, *state.beliefs().Find(box.id), &belief);
+    belief.set_statement(Shorten(box.statement, kDrawnBytes));
+    belief.clear_source();
+    belief.clear_claims();
+    belief.clear_read_as();
+    belief.clear_affects();
+    belief.clear_depends_on();
+    if (belief.has_retraction()) belief.mutable_retraction()->clear_reason();
+    for (auto* ids : {belief.mutable_evidence_against(), belief.mutable_evidence_for(), belief.mutable_refutes(),
+                      belief.mutable_confirms(), belief.mutable_reverts()}) {
+      ids->erase(std::remove_if(ids->begin(), ids->end(), [&](const std::string& id) { return !drawn.contains(id); }),
+                 ids->end());
+    }
+  }
+  for (const render::Arrow& arrow : picture.arrows) {
+    v1::Dependency& edge = *response->mutable_beliefs(static_cast<int>(arrow.from))->add_depends_on();
+    edge.set_id(picture.boxes[arrow.to].id);
+    edge.set_type(static_cast<v1::DependencyType>(arrow.type));
+    edge.set_strength(arrow.strength);
+    edge.set_label(arrow.label);
+  }
+}
+
 }  // namespace
 
 absl::Status RenderGraph(const State& state, const v1::RenderGraphRequest& request, const Call& call,
                          v1::RenderGraphResponse* response) {
-  if (!v1::GraphFormat_IsValid(request.format())) return InvalidField("format", "must be DOT or Mermaid");
+  if (!v1::GraphFormat_IsValid(request.format())) return InvalidField("format", "must be DOT, Mermaid or beliefs");
   std::optional<Node> focus;
   if (!request.focus_id().empty()) {
     FORGE_ASSIGN_OR_RETURN(focus, state.RequireBelief(request.focus_id(), "focus_id"));
@@ -172,7 +205,12 @@ absl::Status RenderGraph(const State& state, const v1::RenderGraphRequest& reque
   while (mermaid && picture.boxes.size() > 1 && !render::FitsMermaid(picture)) {
     picture = Compose(state, focus, radius, picture.boxes.size() * 7 / 8, weak_points);
   }
-  response->set_text(mermaid ? render::ToMermaid(picture) : render::ToDot(picture));
+  if (request.format() == v1::GRAPH_FORMAT_BELIEFS) {
+    ListDrawn(state, picture, response);
+  } else {
+    response->set_text(mermaid ? render::ToMermaid(picture) : render::ToDot(picture));
+  }
+  response->set_note(std::string(Trim(picture.note)));
   response->set_shown(picture.boxes.size());
   response->set_total(state.size());
   return absl::OkStatus();

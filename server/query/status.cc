@@ -120,6 +120,14 @@ void ListProgress(const State& state, const Progress& progress, v1::GetSessionSt
   for (const Node belief : latest(attempts, kProgressListSize)) {
     ViewTested(state, belief, narrator.Sentence(belief), response->add_attempts());
   }
+  std::vector<Node> confirmed = progress.confirmed;
+  if (progress.cause && StandingOf(state, *progress.cause) == v1::STANDING_CONFIRMED) {
+    confirmed.insert(std::ranges::upper_bound(confirmed, *progress.cause), *progress.cause);
+  }
+  for (const Node belief : latest(confirmed, kProgressListSize)) {
+    ViewTested(state, belief, narrator.Sentence(belief), response->add_confirmed());
+  }
+  response->set_total_confirmed(confirmed.size());
   for (const Node belief : latest(progress.hypotheses, kProgressListSize))
     ViewSummary(state, belief, response->add_open_hypotheses());
   for (const Node belief : std::views::reverse(latest(progress.expectations, kBriefingListSize))) {
@@ -179,6 +187,7 @@ absl::Status GetSessionStatus(const State& state, const v1::GetSessionStatusRequ
 
   FORGE_ASSIGN_OR_RETURN(const Progress progress, Progress::Of(state, request.work_trees(), call));
   ListProgress(state, progress, response);
+  if (request.at_revision() != 0) response->clear_wanted_work_trees();  // They are not as they were then.
   response->set_briefing(WriteBriefing(state, progress, author, max_tokens));
   if (request.report()) response->set_report(WriteReport(state, progress));
 

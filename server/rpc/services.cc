@@ -30,30 +30,15 @@ class GrpcCaller final : public gate::Caller {
   std::chrono::system_clock::time_point deadline() const override { return context_.deadline(); }
   std::string peer() const override { return context_.peer(); }
 
-  // Asking gRPC polls its queue, so a quick call never asks and a long one seldom.
-  bool HasGone() override {
-    if (const Clock::time_point now = Clock::now(); !gone_ && now >= next_look_) {
-      gone_ = context_.IsCancelled();
-      next_look_ = now + kInterval;
-    }
-    return gone_;
-  }
-
  private:
-  using Clock = std::chrono::steady_clock;
-  static constexpr std::chrono::milliseconds kInterval{2};
+  bool LooksGone() override { return context_.IsCancelled(); }
 
   const ServerContext& context_;
-  Clock::time_point next_look_ = Clock::now() + kInterval;
-  bool gone_ = false;
 };
 
 grpc::Status ToGrpc(const absl::Status& status, ServerContext& context) {
   if (status.ok()) return grpc::Status::OK;
-  const ErrorDetails details = DetailsOf(status);
-  context.AddTrailingMetadata("forge-error-reason", v1::ErrorReason_Name(details.reason));
-  if (details.item) context.AddTrailingMetadata("forge-error-item", std::to_string(*details.item));
-  if (!details.field.empty()) context.AddTrailingMetadata("forge-error-field", details.field);
+  for (const auto& [name, value] : MetadataOf(status)) context.AddTrailingMetadata(name, value);
   return {static_cast<grpc::StatusCode>(status.code()), std::string(status.message())};
 }
 

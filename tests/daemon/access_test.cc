@@ -4,6 +4,7 @@
 #include <set>
 
 #include "tests/daemon/checks.h"
+#include "tests/daemon/curl.h"
 
 namespace forge::testing {
 namespace {
@@ -20,11 +21,12 @@ constexpr char kTokenFile[] =
     "ours-token-0123456789    us     write ours/\n"
     "theirs-token-0123456789  them   write theirs/\n";
 
-// A request for each method, which succeeds when they are sent in this order. All but the first two name the session
+// A request for each method, which succeeds when they are sent in this order. All but the first three name the session
 // ours/s unless they name another.
 const Json kRequests = R"([
   ["CreateBackup", {}],
   ["ListSessions", {}],
+  ["OpenPage", {}],
   ["AddBelief", {"belief": {"id": "a", "kind": 1, "statement": "The sky is grey"}}],
   ["AddBeliefs", {"beliefs": [{"id": "b", "kind": 1, "statement": "Lawns need water"},
                               {"id": "c", "kind": 3, "statement": "Owls hunt"}]}],
@@ -72,17 +74,30 @@ class TokenTest : public ::testing::Test {
  protected:
   Connection As(const std::string& token) const { return Connection(daemon_.address(), {.token = token}); }
 
-  // A watch has succeeded once it has started.
-  Reply Attempt(const std::string& token, const std::string& method, const Json& request) const {
-    const std::unique_ptr<Stream> call = As(token).Open(method, request);
-    return method == "Watch" && call->Read() ? Reply{.code = "OK"} : call->Finish();
-  }
-
+  const std::string http_ = "127.0.0.1:" + std::to_string(FreePort());
   TempDir files_;
-  Daemon daemon_{{.flags = {"--tokens", files_.Write("tokens", kTokenFile), "--log-level", "debug"}}};
+  Daemon daemon_{
+      {.flags = {"--tokens", files_.Write("tokens", kTokenFile), "--log-level", "debug", "--http-listen", http_}}};
 };
 
-TEST_F(TokenTest, EveryMethodIsGuarded) {
+class EitherTransport : public TokenTest, public ::testing::WithParamInterface<std::string> {
+ protected:
+  std::unique_ptr<Stream> Open(const std::string& token, const std::string& method, const Json& request) const {
+    if (GetParam() == "gRPC") return As(token).Open(method, request);
+    return OpenOverHttp("http://" + http_, method, request, token.empty() ? Flags() : Bearer(token));
+  }
+
+  // A watch has succeeded once it has started.
+  Reply Attempt(const std::string& token, const std::string& method, const Json& request) const {
+    const std::unique_ptr<Stream> call = Open(token, method, request);
+    return method == "Watch" && call->Read() ? Reply{.code = "OK"} : call->Finish();
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(Tokens, EitherTransport, ::testing::Values("gRPC", "HTTP"),
+                         [](const auto& row) { return row.param; });
+
+TEST_P(EitherTransport, EveryMethodIsGuarded) {
   std::set<std::string> untested;
   std::set<std::string> writes = {"CreateBackup"};
   for (const MethodInfo& method : ApiMethods()) {
@@ -96,7 +111,8 @@ TEST_F(TokenTest, EveryMethodIsGuarded) {
     SCOPED_TRACE(method);
     untested.erase(method);
     Json request = row[1];
-    if (method != "CreateBackup" && method != "ListSessions") request.emplace("session", "ours/s");
+    if (method != "CreateBackup" && method != "ListSessions" && method != "OpenPage")
+      request.emplace("session", "ours/s");
     if (method == "ImportSession") request["data"] = As(kOurs).Call("ExportSession", {{"session", "ours/s"}})["data"];
     const Json before = As(kAdmin).Call("ListSessions", Json::object());
 
@@ -108,8 +124,8 @@ TEST_F(TokenTest, EveryMethodIsGuarded) {
       EXPECT_THAT(Attempt(kReader, method, request), Succeeds());
     }
     if (method == "ListSessions") {
-      EXPECT_EQ(As(kTheirs).Call(method, request)["sessions"], Json::array());
-    } else {
+      EXPECT_EQ(Attempt(kTheirs, method, request).body["sessions"], Json::array());
+    } else if (method != "OpenPage") {
       EXPECT_THAT(Attempt(kTheirs, method, request), FailsWith("PERMISSION_DENIED", "ACCESS_DENIED"));
     }
 
@@ -158,8 +174,15 @@ TEST_F(TokenTest, TheTokenNamesTheAuthor) {
 
 TEST_F(TokenTest, HealthNeedsNoToken) { EXPECT_EQ(As("").Health(), "SERVING"); }
 
-TEST_F(TokenTest, SighupRevokesATokenAndEndsItsWatchButABadFileChangesNothing) {
-  const auto watch = As(kReader).Open("Watch", {{"session", "s"}});
+TEST_F(TokenTest, TheListOfSessionsSaysWhoIsAsking) {
+  const Json reader = As(kReader).Call("ListSessions", Json::object());
+  EXPECT_EQ(reader["author"], "reader");
+  EXPECT_TRUE(reader["read_only"]);
+  EXPECT_FALSE(As(kOurs).Call("ListSessions", Json::object())["read_only"]);
+}
+
+TEST_P(EitherTransport, SighupRevokesATokenAndEndsItsWatchButABadFileChangesNothing) {
+  const auto watch = Open(kReader, "Watch", {{"session", "s"}});
   ASSERT_TRUE(watch->Read());
   files_.Write("tokens", "half a line");
   kill(daemon_.pid(), SIGHUP);
@@ -259,6 +282,21 @@ TEST_F(TlsTest, MutualTlsAdmitsOnlyTheAuthoritysClients) {
   EXPECT_EQ(add_as({}).code, "UNAVAILABLE");
 }
 
+TEST_F(TlsTest, HttpHasTheSameTls) {
+  const Identity known = MakeIdentity("known");
+  const std::string http = "127.0.0.1:" + std::to_string(FreePort());
+  const Daemon daemon({.flags = TlsAnd({"--tls-client-ca", known.certificate, "--http-listen", http})});
+  const auto list = [&](const std::string& scheme, Flags flags) {
+    flags.insert(flags.end(), {"--cacert", server_.certificate});
+    return OpenOverHttp(scheme + http, "ListSessions", Json::object(), flags)->Finish().code;
+  };
+  const Identity stranger = MakeIdentity("stranger");
+  EXPECT_EQ(list("https://", {"--cert", known.certificate, "--key", known.key}), "OK");
+  EXPECT_EQ(list("https://", {"--cert", stranger.certificate, "--key", stranger.key}), "UNAVAILABLE");
+  EXPECT_EQ(list("https://", {}), "UNAVAILABLE");
+  EXPECT_EQ(list("http://", {}), "UNAVAILABLE");
+}
+
 TEST_F(TlsTest, FilesThatDoNotFitAreNamed) {
   const auto refusal = [](const std::string& certificate, const std::string& key) {
     return RefusalOf({"--tls-cert", certificate, "--tls-key", key}, /*tcp=*/true);
@@ -284,6 +322,7 @@ TEST_F(TlsTest, ListeningBeyondLoopbackTakesTlsAndAuthenticationOrAFlag) {
   EXPECT_THAT(refusal({"--tokens", tokens_}, everywhere), HasSubstr("needs TLS"));
   EXPECT_THAT(refusal(TlsAnd({}), everywhere), HasSubstr("needs authentication"));
   const std::string socket = "unix:" + (files_.path() / "socket").string();
+  EXPECT_THAT(refusal({"--http-listen", everywhere}, socket), HasSubstr("needs TLS"));
   EXPECT_THAT(refusal({"--metrics-listen", everywhere}, socket), HasSubstr("--public-monitoring"));
 
   const auto passes_the_check = HasSubstr("cannot create the folder");

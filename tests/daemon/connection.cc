@@ -55,6 +55,10 @@ const pb::MethodDescriptor& FindMethod(const std::string& name) {
   throw std::logic_error("there is no method " + name);
 }
 
+std::string PathOf(const pb::MethodDescriptor& method) {
+  return "/" + std::string(method.service()->full_name()) + "/" + std::string(method.name());
+}
+
 std::unique_ptr<pb::Message> NewMessage(const pb::Descriptor* type) {
   return std::unique_ptr<pb::Message>(pb::MessageFactory::generated_factory()->GetPrototype(type)->New());
 }
@@ -70,8 +74,8 @@ class GenericStream : public Stream {
     }
     if (!options.token.empty()) context_.AddMetadata("authorization", "Bearer " + options.token);
     context_.set_deadline(std::chrono::system_clock::now() + options.timeout);
-    call_ = grpc::TemplatedGenericStub<pb::Message, pb::Message>(channel).PrepareCall(
-        &context_, "/" + std::string(method.service()->full_name()) + "/" + std::string(method.name()), &queue_);
+    call_ =
+        grpc::TemplatedGenericStub<pb::Message, pb::Message>(channel).PrepareCall(&context_, PathOf(method), &queue_);
     call_->StartCall(this);
     if (!Await()) return;
     call_->WriteLast(*request, {}, this);
@@ -196,7 +200,8 @@ std::string Connection::Health(const std::string& service) const {
 std::vector<MethodInfo> ApiMethods() {
   std::vector<MethodInfo> methods;
   for (const pb::MethodDescriptor* method : FindApiMethods()) {
-    methods.push_back({std::string(method->name()), method->input_type()->FindFieldByName("options") != nullptr});
+    methods.push_back({std::string(method->name()), method->input_type()->FindFieldByName("options") != nullptr,
+                       PathOf(*method), method->client_streaming() || method->server_streaming()});
   }
   return methods;
 }

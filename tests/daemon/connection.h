@@ -78,6 +78,8 @@ class Connection {
 struct MethodInfo {
   std::string name;
   bool takes_write_options = false;
+  std::string path;
+  bool streams = false;
 };
 
 // Every method of every service in proto/forge/v1.

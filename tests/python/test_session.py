@@ -200,3 +200,14 @@ async def use(blocking: forge.Session, awaiting: forge.aio.Session) -> None:
     command = [sys.executable, "-m", "mypy", "--strict", "-c", program]
     errors = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False).stdout.splitlines()[:-1]
     assert [error.split(":")[1] for error in errors] == ["11"], errors
+
+
+def test_an_earlier_revision_can_be_read_and_not_written(session):
+    first = session.assume("The cache is warm")
+    session.retract(first, "it was cold")
+    past = session.at(first.revision)
+    assert forge.name_of(past.belief(first), "state") == "live"
+    assert forge.name_of(session.belief(first), "state") == "retracted"
+    for refused in (lambda: past.observe("Seen"), past.export, past.delete):
+        with pytest.raises(forge.InvalidArgumentError, match="only a read"):
+            refused()

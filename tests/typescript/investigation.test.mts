@@ -137,3 +137,12 @@ test("the author is the account when no variable names it", async (t) => {
   const session = new Daemon(t).start().connect({ author: undefined });
   assert.equal((await session.did("Began")).belief.author, userInfo().username);
 });
+
+test("an earlier revision can be read, and not written", async (t) => {
+  const session = new Daemon(t).start().connect();
+  await session.observe("The cache is warm");
+  await session.observe("The disk is full");
+  assert.equal((await session.at(1).status()).totalBeliefs, 1);
+  assert.equal((await all(session.at(1).search("disk"))).length, 0);
+  await assert.rejects(session.at(1).observe("Seen"), /only a read/);
+});

@@ -136,7 +136,9 @@ std::vector<Command> StateCommands() {
   return {
       {"session list",
        "List the sessions: state, open alarms, last activity, authors and goal",
-       Parameters{{"[PREFIX]", "prefix", "Only names that start with this"}} + PageParameters(kWholeList),
+       Parameters{{"[PREFIX]", "prefix", "Only names that start with this"},
+                  {"--latest-first", "latest_first", "By last activity, and not by name"}} +
+           PageParameters(kWholeList),
        {"session list"},
        Lists(PrintSessions, kWholeList)},
       {"session settings",
@@ -162,7 +164,8 @@ std::vector<Command> HistoryCommands() {
       {"session history",
        "List what happened, oldest first",
        Parameters{{"--belief ID", "belief_id", "Only what happened to this belief"},
-                  {"--from REVISION", "from_revision", "Begin at this revision"}} +
+                  {"--from REVISION", "from_revision", "Begin at this revision"},
+                  {"--latest-first", "latest_first", "Begin with the latest event, and go back"}} +
            PageParameters(kWholeList),
        {"session history", "session history --belief b2"},
        Lists(PrintHistory, kWholeList)},

@@ -72,12 +72,21 @@ export class Session {
   readonly name: string;
   /** The revision of this object's last write, from which the next one reports the news. */
   seenRevision?: number;
+  #atRevision?: number;
 
   constructor(client: Client, name = process.env.FORGE_SESSION || projectSession()) {
     if (typeof name !== "string") refuseType("name", "a string", name);
     if (!name) refuse("name", "the session's name is empty");
     this.client = client;
     this.name = name;
+  }
+
+  /** The session as it was at a revision, for reading. */
+  at(revision: number): Session {
+    if (!Number.isSafeInteger(revision) || revision < 1) refuseType("revision", "a whole number from 1 up", revision);
+    const past = new Session(this.client, this.name);
+    past.#atRevision = revision;
+    return past;
   }
 
   /** Says what is being debugged. The reply names solved sessions that resemble it. */
@@ -111,6 +120,7 @@ export class Session {
   async run(command: string[], options: RunOptions = {}): Promise<Ran> {
     checkKeys("the options", options, ["tests", "id", "junit", "keepOutput", "cwd", "env"]);
     if (!Array.isArray(command) || !command.length) refuseType("command", "a list of words", command);
+    this.#requirePresent();
     const { tests, id, junit, keepOutput = true, ...where } = options;
     const flags = [id && `--id=${id}`, junit && `--junit=${junit}`, !keepOutput && "--no-output"].filter(Boolean);
     flags.push(...idsOf("tests", tests).map((each) => `--tests=${each}`));
@@ -178,7 +188,7 @@ export class Session {
   /** The beliefs that best match some words or a question. Across sessions they have no confidence. */
   async *search(query: string, options: { allSessions?: boolean } = {}): AsyncGenerator<v1.Belief> {
     checkKeys("the options", options, ["allSessions"]);
-    const request = { ...options, query, session: options.allSessions ? "" : this.name };
+    const request = { ...options, query, atRevision: this.#atRevision, session: options.allSessions ? "" : this.name };
     for await (const page of this.client.pages("searchBeliefs", request)) yield* page.beliefs;
   }
 
@@ -205,6 +215,7 @@ export class Session {
 
   /** Follows this session's commits, as `Client.watch` does. */
   watch(options: WatchOptions = {}): Promise<AsyncGenerator<v1.WatchResponse>> {
+    this.#requirePresent();
     return this.client.watch({ ...options, session: this.name });
   }
 
@@ -215,7 +226,17 @@ export class Session {
 
   #address<M extends Method>(method: M, fields: Request<M>): Request<M> {
     const message = requestOf(method);
-    return { ...conform(message, fields ?? {}), ...(fieldsOf(message).includes("session") && { session: this.name }) };
+    const known = fieldsOf(message);
+    if (known.includes("options") || !known.includes("atRevision")) this.#requirePresent();
+    return {
+      ...conform(message, fields ?? {}),
+      ...(known.includes("session") && { session: this.name }),
+      ...(this.#atRevision && { atRevision: this.#atRevision }),
+    };
+  }
+
+  #requirePresent(): void {
+    if (this.#atRevision) refuse("atRevision", "only a read of one session can be made at an earlier revision");
   }
 
   async #add(kind: v1.BeliefKind, statement: string, details?: Details): Promise<Recorded> {

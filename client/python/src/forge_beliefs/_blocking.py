@@ -179,11 +179,13 @@ class Session(SessionOperations):
     @checked
     def watch(self, **options: Unpack[WatchOptions]) -> Generator[v1.Event]:
         """Follows the session's events in order, across restarts of the daemon. It has begun on return."""
+        self._require_present()
         return _events(self.client.watch(self.name, **options))
 
     @checked
     def run(self, command: Sequence[StrPath], **options: Unpack[_running.RunOptions]) -> RunResult:
         """Runs a command, whose output passes through, and records its real result as an observation."""
+        self._require_present()
         with _running.prepared(command, options) as run:
             with subprocess.Popen(run.arguments, cwd=options.get("cwd"), env=options.get("env")) as process:
                 try:
@@ -206,6 +208,7 @@ class Session(SessionOperations):
 
     def export(self) -> bytes:
         """The whole session as JSON Lines."""
+        self._require_present()
         return self.client._export(v1.ExportSessionRequest(session=self.name))
 
     @checked

@@ -1,8 +1,9 @@
 """The operations that record and change beliefs, and what all operations on a session share."""
 
+import copy
 import uuid
 from collections.abc import Iterable
-from typing import Any, Unpack, cast
+from typing import Any, Self, Unpack, cast
 
 from forge_beliefs import _inputs, v1
 from forge_beliefs._calls import Call, M, operation
@@ -26,19 +27,35 @@ class SessionBase:
         self.name = session_name(name)
         self.author = author
         self.seen_revision: int | None = None
+        self._at_revision = 0
+
+    def at(self, revision: int) -> Self:
+        """The session as it was at a revision, for reading."""
+        if not isinstance(revision, int) or not 0 < revision < 2**64:
+            raise InvalidArgumentError(f"a revision is a whole number from 1 up, not {revision!r}")
+        past = copy.copy(self)
+        past._at_revision = revision
+        return past
 
     def __repr__(self) -> str:
         return f"<Forge session {self.name!r}>"
 
     def _read(self, request: Any, response: type[M]) -> Call[M]:
         request.session = self.name
+        if self._at_revision:
+            request.at_revision = self._at_revision
         return Call.of(request, response)
 
     def _write(self, request: Any, response: type[M], options: WriteOptions) -> Call[M]:
         request.options.CopyFrom(self._write_options(options))
         return self._read(request, response).then(self._note_revision)
 
+    def _require_present(self) -> None:
+        if self._at_revision:
+            raise InvalidArgumentError("only a read of one session can be made at an earlier revision")
+
     def _write_options(self, options: WriteOptions) -> v1.WriteOptions:
+        self._require_present()
         return v1.WriteOptions(
             author=self.author,
             request_id=options.get("request_id") or uuid.uuid4().hex,

@@ -193,11 +193,13 @@ class Session(SessionOperations):
     @checked
     async def watch(self, **options: Unpack[WatchOptions]) -> AsyncGenerator[v1.Event]:
         """Follows the session's events in order, across restarts of the daemon. It has begun once awaited."""
+        self._require_present()
         return _events(await self.client.watch(self.name, **options))
 
     @checked
     async def run(self, command: Sequence[StrPath], **options: Unpack[_running.RunOptions]) -> RunResult:
         """Runs a command, whose output passes through, and records its real result as an observation."""
+        self._require_present()
         with _running.prepared(command, options) as run:
             process = await asyncio.create_subprocess_exec(
                 *run.arguments, cwd=options.get("cwd"), env=options.get("env")
@@ -224,6 +226,7 @@ class Session(SessionOperations):
 
     async def export(self) -> bytes:
         """The whole session as JSON Lines."""
+        self._require_present()
         return await self.client._export(v1.ExportSessionRequest(session=self.name))
 
     @checked
