@@ -1,7 +1,8 @@
 // What a newcomer needs, most urgent first.
 import type { ComponentChildren } from "preact";
-import { type Conclusion, type GetSessionStatusResponse, SessionState } from "../data/api";
-import { addressOfView, type View } from "../data/route";
+import { beliefs, type Conclusion, type GetSessionStatusResponse, SessionState } from "../data/api";
+import { useQuery } from "../data/query";
+import { addressOfView, scope, type View } from "../data/route";
 import { MARKS, type Mark } from "../parts/badge";
 import { BeliefCard, BeliefCards, BeliefLink, Statement, TestedCards } from "../parts/belief";
 import { ContradictionCards } from "../parts/contradiction";
@@ -51,6 +52,25 @@ function Findings({ conclusion, doubt, isSolved }: { conclusion: Conclusion; dou
   );
 }
 
+/** Read on their own, since ranking them in a large session would hold up all the rest. */
+function WeakPoints() {
+  const { data } = useQuery(beliefs.listWeakPoints, { ...scope.value, pageSize: MOST_SHOWN });
+  return data?.weakPoints.length ? (
+    <Section title="Most worth a second look">
+      <ul class="cards">
+        {data.weakPoints.map(
+          ({ belief, description }) =>
+            belief && (
+              <BeliefCard key={belief.id} belief={belief}>
+                <span class="evidence">{description}</span>
+              </BeliefCard>
+            ),
+        )}
+      </ul>
+    </Section>
+  ) : null;
+}
+
 export function Briefing({ status }: { status: GetSessionStatusResponse }) {
   const conclusion = status.session?.conclusion;
   const isSolved = status.session?.state === SessionState.SOLVED;
@@ -91,20 +111,7 @@ export function Briefing({ status }: { status: GetSessionStatusResponse }) {
         <Digest title="Confirmed" mark={MARKS.confirmed} count={status.totalConfirmed} rest="board">
           <TestedCards tested={latest(status.confirmed)} />
         </Digest>
-        {status.weakPoints.length > 0 && (
-          <Section title="Most worth a second look">
-            <ul class="cards">
-              {status.weakPoints.slice(0, MOST_SHOWN).map(
-                ({ belief, description }) =>
-                  belief && (
-                    <BeliefCard key={belief.id} belief={belief}>
-                      <span class="evidence">{description}</span>
-                    </BeliefCard>
-                  ),
-              )}
-            </ul>
-          </Section>
-        )}
+        <WeakPoints />
       </div>
       <details>
         <summary>The briefing as agents read it</summary>

@@ -78,7 +78,7 @@ function Tabs({ alarms }: { alarms: number }) {
 }
 
 export function Investigation() {
-  const query = useQuery(sessions.getSessionStatus, scope.value);
+  const query = useQuery(sessions.getSessionStatus, { ...scope.value, omitWeakPoints: true });
   const Shown = COMPONENTS[route.value.view];
   if (query.error?.code === Code.NotFound && !route.value.at) {
     return (
