@@ -20,8 +20,11 @@ pip wheel --no-deps --wheel-dir "$work/raw" client/python
 python3 -m zipfile --extract "$work"/raw/*.whl "$work/raw/files"
 old=$(echo "$toolchain"/*/sysroot/lib64)
 for program in "$work"/raw/files/*.data/data/bin/forge-{server,client}; do
-  LD_BIND_NOW=1 "$old"/ld-linux-*.so.? --inhibit-cache --library-path "$old" "$program" --version
+  patchelf --set-interpreter "$old"/ld-linux-*.so.? "$program"
+  chmod +x "$program"
+  LD_BIND_NOW=1 LD_LIBRARY_PATH=$old "$program" --version
 done
 mkdir -p build/dist
-mv "$work/raw/$(wheel tags --platform-tag "manylinux_${glibc/./_}_$(uname -m)" "$work"/raw/*.whl)" build/dist
+wheel tags --remove --platform-tag "manylinux_${glibc/./_}_$(uname -m)" "$work"/raw/*.whl >/dev/null
+mv "$work"/raw/*.whl build/dist
 ls build/dist/*manylinux*.whl

@@ -179,10 +179,12 @@ absl::Status GetSessionStatus(const State& state, const v1::GetSessionStatusRequ
     ViewContradiction(state, number, response->add_open_contradictions());
   }
 
-  FORGE_ASSIGN_OR_RETURN(const WeakPoints points, WeakPoints::Of(state, call));
-  response->set_total_weak_points(points.size());
-  for (size_t i = 0; i < std::min<size_t>(points.size(), kBriefingListSize); ++i) {
-    points.View(i, response->add_weak_points());
+  if (!request.omit_weak_points()) {
+    FORGE_ASSIGN_OR_RETURN(const WeakPoints points, WeakPoints::Of(state, call));
+    response->set_total_weak_points(points.size());
+    for (size_t i = 0; i < std::min<size_t>(points.size(), kBriefingListSize); ++i) {
+      points.View(i, response->add_weak_points());
+    }
   }
 
   FORGE_ASSIGN_OR_RETURN(const Progress progress, Progress::Of(state, request.work_trees(), call));

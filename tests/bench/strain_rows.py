@@ -32,6 +32,7 @@ from workload import Json
 OTHERS = 20  # Beliefs of the same sort that are there before the ones that are timed.
 WATCHERS = 200
 SETTLING_SECONDS = 2
+DECAY_SECONDS = 12  # jemalloc gives freed pages back over ten.
 
 
 def belief(statement: str, claims: list[str] | None = None) -> Json:
@@ -161,7 +162,7 @@ def estimate(rig: Rig) -> Iterator[Line]:
         server = rig.forge(flags=["--metrics-listen", metrics])
         before = server.resident_bytes()
         server.time(write("AddBeliefs", beliefs=batch, omit_results=True) for batch in batched(beliefs(), 100))
-        time.sleep(SETTLING_SECONDS)
+        time.sleep(DECAY_SECONDS)
         with urllib.request.urlopen(f"http://{metrics}/metrics") as page:
             estimated = float(page.read().decode().partition("\nforge_session_memory_bytes ")[2].split()[0])
         figures = {"estimate": estimated, "resident growth": server.resident_bytes() - before}

@@ -82,6 +82,7 @@ absl::Status Respond(Context& context, Outbox& outbox) {
   v1::GetSessionStatusRequest request;
   request.set_author(context.client().options().author);
   request.set_max_tokens(assistant::BriefingTokens(*event));
+  request.set_omit_weak_points(true);
   // A large work tree may take too long, so the first answer does without it.
   request.add_work_trees();
   auto status = context.client().Call(request);
