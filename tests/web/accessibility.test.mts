@@ -51,7 +51,7 @@ for (const [setting, options] of Object.entries({
     await daemon.kill();
     await shows(page, "The daemon is away");
     await button(page, "Resolve").click();
-    await page.getByLabel("Reason").fill("Read the config");
+    await page.getByRole("textbox", { name: "Reason" }).fill("Read the config");
     await page.getByLabel("Your name").fill("maria");
     await page.keyboard.press("Enter");
     await shows(page, "The daemon did not answer");

@@ -7,6 +7,7 @@ import { Daemon } from "./support/daemon.mjs";
 
 const MARKUP = `<img src=x onerror=alert(1)><script>alert(2)</script><b>&amp;</b> [a](javascript:alert(3))`;
 const AWKWARD_NAME = "a/b #1 %2F+&?<i>";
+const AWKWARD_ID = "a/b#1%2F+&?<i>";
 const LONG = `Traceback:\n  ${"x".repeat(3000)}\n${"  at a frame\n".repeat(300)}`.trim();
 const HEBREW = "השרת איטי מאוד (proxy)";
 
@@ -14,8 +15,8 @@ test("markup, awkward names and long or right-to-left statements, on a phone", a
   const { api, url } = await Daemon.start(t);
   const agent = new Agent(api, AWKWARD_NAME, "<u>eve</u>");
   await agent.setGoal(MARKUP);
-  await agent.suppose(AWKWARD_NAME, MARKUP);
-  await agent.add("constructor", LONG, { kind: BeliefKind.HYPOTHESIS, dependsOn: on(AWKWARD_NAME) });
+  await agent.suppose(AWKWARD_ID, MARKUP);
+  await agent.add("constructor", LONG, { kind: BeliefKind.HYPOTHESIS, dependsOn: on(AWKWARD_ID) });
   await agent.add("__proto__", `Seen: ${MARKUP}`);
   await agent.add("rtl", HEBREW, { dependsOn: on("__proto__") });
   await api.contradictions.reportContradiction({
@@ -44,7 +45,7 @@ test("markup, awkward names and long or right-to-left statements, on a phone", a
   assert.equal(await region(page, "Belief constructor").locator(".subject > .statement").innerText(), LONG);
   await link(region(page, "Rests on"), MARKUP).click();
   await page.reload();
-  await shows(region(page, `Belief ${AWKWARD_NAME}`), MARKUP);
+  await shows(region(page, `Belief ${AWKWARD_ID}`), MARKUP);
   await assertOnlyText();
 });
 
