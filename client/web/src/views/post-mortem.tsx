@@ -4,7 +4,7 @@ import { explain, receipt } from "../forms/write-form";
 import { Icon } from "../parts/icon";
 
 async function download() {
-  const request = { ...scope.value, report: true };
+  const request = { ...scope.value, report: true, omitWeakPoints: true };
   try {
     const { report } = await sessions.getSessionStatus(request);
     const link = document.createElement("a");
