@@ -4,19 +4,24 @@ import { select } from "d3-selection";
 import { type D3ZoomEvent, zoom, zoomIdentity, zoomTransform } from "d3-zoom";
 import { BOX, type Drawing } from "./layout";
 
-const MARGIN = 20;
+const MARGIN = 14;
 const PAN_STEP = 80;
 const ZOOM_STEP = 1.3;
 /** Below this scale a statement cannot be read. */
-const LEGIBLE = 0.55;
+const LEGIBLE = 0.65;
 
 /** It keeps the whole drawing in sight until the reader moves it, and from then on keeps their place. */
 export class Camera {
   readonly #zoom = zoom<HTMLElement, unknown>().scaleExtent([0.02, 2]).clickDistance(4);
   readonly #frame;
-  readonly #resizes = new ResizeObserver(() => this.#isMoved || this.#fit(LEGIBLE));
+  readonly #resizes = new ResizeObserver(() => {
+    if (!this.#isMoved) this.#fit(LEGIBLE);
+    this.reveal(this.#revealed);
+  });
   #drawing?: Drawing;
   #isMoved = false;
+  /** It stays in sight when the frame shrinks, as it does for the panel. */
+  #revealed = "";
 
   constructor(
     readonly frame: HTMLElement,
@@ -54,6 +59,7 @@ export class Camera {
 
   /** Brings a belief's box to the middle, unless all of it is in sight. */
   reveal(id: string): void {
+    this.#revealed = id;
     const box = this.#drawing?.boxes.get(id);
     if (!box) return;
     const view = zoomTransform(this.frame);

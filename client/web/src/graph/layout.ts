@@ -2,10 +2,14 @@
 import { type EdgeLabel, graphlib, layout, type NodeLabel, type Point } from "@dagrejs/dagre";
 import type { Belief } from "../data/api";
 
-export const BOX = { width: 216, height: 82 };
-const GAP = 24;
+export const BOX = { width: 208, height: 80 };
+const COLUMN_GAP = 36;
+const COLUMN = BOX.width + COLUMN_GAP;
+const ROW_GAP = 18;
 /** Of the screen space that a drawing usually gets. */
 const ASPECT = 2.1;
+/** Beyond those that the widest part needs. */
+const MOST_EXTRA_COLUMNS = 20;
 /** The layout's time grows steeply with the lines. */
 const MOST_LINES_PER_BOX = 3;
 
@@ -17,9 +21,12 @@ export interface Link {
   relation: (typeof RELATIONS)[number];
 }
 
-export interface Drawing {
+interface Size {
   width: number;
   height: number;
+}
+
+export interface Drawing extends Size {
   /** The top left corner of each belief's box. */
   boxes: Map<string, Point>;
   lines: (Link & { points: Point[] })[];
@@ -58,35 +65,65 @@ function connectedParts(ids: string[], links: Link[]): Graph[] {
   return graphlib.alg.components(whole).map((part) => whole.filterNodes((node) => part.includes(node)));
 }
 
-/** Lays out each connected part, and packs the parts in rows. Laid out together they would make one tall column. */
+const columnsFor = (width: number) => Math.ceil((width + COLUMN_GAP) / COLUMN);
+
+/** Stacks the parts in some columns, each as high as it can go. */
+function pack(parts: Size[], columns: number): Size & { corners: Point[] } {
+  const floors: number[] = Array(columns).fill(0);
+  const corners = parts.map(({ width, height }) => {
+    const span = columnsFor(width);
+    const tops = floors.slice(span - 1).map((_, column) => Math.max(...floors.slice(column, column + span)));
+    const y = Math.min(...tops);
+    const column = tops.indexOf(y);
+    floors.fill(y + height + ROW_GAP, column, column + span);
+    return { x: column * COLUMN, y };
+  });
+  const used = floors.findLastIndex((floor) => floor > 0) + 1;
+  return { corners, width: used * COLUMN - COLUMN_GAP, height: Math.max(...floors) - ROW_GAP };
+}
+
+/** The packing that can be shown largest. */
+function packBest(parts: Size[]) {
+  const least = Math.max(1, ...parts.map(({ width }) => columnsFor(width)));
+  const extent = ({ width, height }: Size) => Math.max(width, height * ASPECT);
+  return Array.from({ length: MOST_EXTRA_COLUMNS + 1 }, (_, extra) => pack(parts, least + extra)).reduce(
+    (best, next) => (extent(next) < extent(best) ? next : best),
+  );
+}
+
+/** Where a line that heads for a point leaves a box: at its side, so that it does not pass behind the next box down. */
+function port({ x = 0, y = 0 }: NodeLabel, towards: Point): Point {
+  const reach = BOX.height / 3;
+  return {
+    x: x + (Math.sign(towards.x - x) * BOX.width) / 2,
+    y: y + Math.max(-reach, Math.min(reach, (towards.y - y) / 3)),
+  };
+}
+
+/** Lays out each connected part, and packs the parts. Laid out together they would make one tall column. */
 export function draw(ids: string[], links: Link[]): Drawing {
   const parts = connectedParts(ids, links).map((graph) => {
-    const settings = { rankdir: "LR", nodesep: 14, ranksep: 44, edgesep: 10, width: 0, height: 0 };
+    const settings = { rankdir: "LR", nodesep: 12, ranksep: COLUMN_GAP, edgesep: 8, width: 0, height: 0 };
     layout(graph.setGraph(settings));
     return { graph, width: graph.graph().width ?? 0, height: graph.graph().height ?? 0 };
   });
-  parts.sort((a, b) => b.height - a.height || b.width - a.width);
-  const area = parts.reduce((sum, { width, height }) => sum + (width + GAP) * (height + GAP), 0);
-  const rowWidth = Math.max(Math.sqrt(area * ASPECT), ...parts.map(({ width }) => width));
+  parts.sort((a, b) => b.width - a.width || b.height - a.height);
+  const { corners, width, height } = packBest(parts);
 
-  const drawing: Drawing = { width: 0, height: 0, boxes: new Map(), lines: [] };
-  const rows: Point[] = [];
-  for (const { graph, width, height } of parts) {
-    let free = rows.find(({ x }) => x + width <= rowWidth);
-    if (!free) {
-      free = { x: 0, y: rows.length > 0 ? drawing.height + GAP : 0 };
-      rows.push(free);
-    }
-    const { x: left, y: top } = free;
+  const drawing: Drawing = { width, height, boxes: new Map(), lines: [] };
+  for (const [index, { graph }] of parts.entries()) {
+    const { x: left, y: top } = corners[index] as Point;
     for (const { id, x = 0, y = 0 } of graph.nodes().map((node) => graph.node(node))) {
       drawing.boxes.set(id, { x: left + x - BOX.width / 2, y: top + y - BOX.height / 2 });
     }
-    for (const { from, to, relation, points = [] } of graph.edges().map((edge) => graph.edge(edge))) {
-      drawing.lines.push({ from, to, relation, points: points.map(({ x, y }) => ({ x: left + x, y: top + y })) });
+    for (const edge of graph.edges()) {
+      const { from, to, relation, points = [] } = graph.edge(edge);
+      const bends = points.slice(1, -1);
+      const start = port(graph.node(edge.v), bends[1] ?? (points.at(-1) as Point));
+      const end = port(graph.node(edge.w), bends.at(-2) ?? (points[0] as Point));
+      const path = [start, ...bends, end].map(({ x, y }) => ({ x: left + x, y: top + y }));
+      drawing.lines.push({ from, to, relation, points: path });
     }
-    free.x += width + GAP;
-    drawing.width = Math.max(drawing.width, left + width);
-    drawing.height = Math.max(drawing.height, top + height);
   }
   return drawing;
 }
