@@ -95,8 +95,23 @@ test("an investigation", async (t) => {
     await boxes.nth(34).waitFor();
   });
 
+  await t.test("keeps the selected box in sight when the panel takes room", async () => {
+    await visit("graph");
+    await page.reload();
+    const boxes = region(page, "Graph").getByRole("link");
+    await boxes.nth(34).waitFor();
+    const lefts = await boxes.evaluateAll((all) => all.map((box) => box.getBoundingClientRect().left));
+    await boxes.nth(lefts.indexOf(Math.max(...lefts))).click();
+    await page.waitForFunction(() => {
+      const edgeOf = (selector: string) => document.querySelector(selector)?.getBoundingClientRect() as DOMRect;
+      return edgeOf(".box[aria-current=true]")?.right < edgeOf(".panel")?.left;
+    });
+  });
+
   await t.test("filters and searches its beliefs", async () => {
     await visit("beliefs?kind=action&author=codex");
+    await shows(page.getByRole("listitem"), "rolled back");
+    await lacks(page, "raised session.timeout.ms");
     await page.getByLabel("Author").selectOption("");
     await shows(page, "raised session.timeout.ms", "lowered max.poll.records");
     assert.equal(await page.getByRole("listitem").count(), 3);
@@ -108,8 +123,11 @@ test("an investigation", async (t) => {
     await visit("board?belief=b11");
     await shows(region(page, "Evidence against"), "was 85 ms");
     await shows(region(page, "Rests on"), "is rebalancing");
+    await visit("board?belief=b24");
+    await shows(region(page, "Built on it, but would stay"), "lowered max.poll.records");
+    await lacks(region(page, "Would fall without it"), "lowered max.poll.records");
     await visit("board?belief=b5");
-    await shows(link(region(page, "Would fall without it"), "Five minutes is ample"), "Would fall");
+    await shows(region(page, "Would fall without it"), "Five minutes is ample");
   });
 
   await t.test("shows a contradiction's members, reasoning and suspects", async () => {
@@ -147,8 +165,9 @@ test("an investigation", async (t) => {
 
   await t.test("says what to do about an address that leads nowhere", async () => {
     await visit("board?belief=nonesuch");
-    await shows(region(page, "Belief nonesuch"), "This cannot be shown");
+    await shows(region(page, "Belief nonesuch"), "This cannot be shown", "See this session's beliefs");
     await visit("board?at=9999");
+    await shows(page, "That revision lies in the future");
     await link(page, "Go to the latest revision").click();
     await shows(region(page, "Open"), "hot partitions");
     await page.goto(`${url}/#/s/100%/nonsense?at=x`);

@@ -55,10 +55,11 @@ const LAG_ADDITIONS: Record<string, Draft> = {
 export async function tellLagStory(api: Api) {
   const as = (author: string) => new Agent(api, "billing-lag", author);
   const [claude, codex, gemini] = [as("claude"), as("codex"), as("gemini")];
+  const turns = [claude, codex, gemini, codex, claude, codex, claude, gemini];
   await claude.setGoal(LAG_GOAL);
   for (const [index, draft] of (corpus()[0] ?? []).slice(0, 31).entries()) {
     const { id = "" } = draft;
-    const agent = [claude, codex, gemini, codex, claude][Math.floor(index / 3) % 5] ?? claude;
+    const agent = turns[Math.floor(index / 3) % turns.length] ?? claude;
     await agent.addAll([{ ...draft, ...LAG_LINKS[id] }]);
     if (LAG_ADDITIONS[id]) await agent.addAll([LAG_ADDITIONS[id]]);
   }

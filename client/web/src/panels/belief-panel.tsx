@@ -1,6 +1,6 @@
 // One belief: what it rests on, its evidence, and what would fall without it.
 import type { CallOptions } from "@connectrpc/connect";
-import { type Belief, BeliefKind, BeliefState, beliefs, stands } from "../data/api";
+import { type Belief, BeliefKind, BeliefState, beliefs, type GetImpactResponse_Affected, stands } from "../data/api";
 import { canWrite } from "../data/live";
 import { useList, useQuery } from "../data/query";
 import { addressOfView, scope } from "../data/route";
@@ -13,7 +13,7 @@ import { BeliefCard, BeliefCards, Statement } from "../parts/belief";
 import { Section } from "../parts/section";
 import { Loaded, More } from "../parts/states";
 import { Time } from "../parts/time";
-import { counted, nameOf, number, percent } from "../parts/words";
+import { nameOf, number, percent } from "../parts/words";
 import { BeliefFacts } from "./belief-facts";
 
 const MOST_EVIDENCE = 5;
@@ -69,9 +69,7 @@ function Premises({ belief }: { belief: Belief }) {
           {items.length === 0 && <p class="hint">Nothing: it is a foundation.</p>}
           <ul class="cards">
             {items.map((premise) => (
-              <BeliefCard key={premise.id} belief={premise}>
-                {!isDirect(premise.id) && <span class="meta">Indirectly</span>}
-              </BeliefCard>
+              <BeliefCard key={premise.id} belief={premise} note={!isDirect(premise.id) && <em>indirectly</em>} />
             ))}
           </ul>
           <More list={{ items, total: total - 1, showMore }} />
@@ -81,28 +79,34 @@ function Premises({ belief }: { belief: Belief }) {
   );
 }
 
+function Dependents({ listed, total }: { listed: GetImpactResponse_Affected[]; total: number }) {
+  return (
+    <>
+      <BeliefCards beliefs={listed.map(({ beliefId, statement }) => ({ id: beliefId, statement }))} />
+      {total > listed.length && <p class="hint">Not shown: {number(total - listed.length)} that rest on it less.</p>}
+    </>
+  );
+}
+
 function Impact({ id }: { id: string }) {
   const query = useQuery(beliefs.getImpact, { ...scope.value, beliefId: id, pageSize: 20 });
   return (
     <Loaded query={query}>
       {({ affected, totalImpact, totalWouldCollapse }) => (
-        <Section title="Would fall without it" count={totalWouldCollapse} level={3}>
-          <p class="hint">
-            {totalImpact === 0 ? "Nothing rests on it." : `It bears ${counted(totalImpact, "belief")}.`}
-            {totalImpact > affected.length && ` These ${number(affected.length)} rest on it most.`}
-          </p>
-          <ul class="cards">
-            {affected.map(({ beliefId, statement, wouldCollapse }) => (
-              <BeliefCard key={beliefId} belief={{ id: beliefId, statement }}>
-                {wouldCollapse ? (
-                  <Badge mark={{ label: "Would fall", icon: "fallen", tone: "bad" }} />
-                ) : (
-                  <span class="meta">Would stay as it is</span>
-                )}
-              </BeliefCard>
-            ))}
-          </ul>
-        </Section>
+        <>
+          <Section title="Would fall without it" count={totalWouldCollapse} level={3}>
+            {totalWouldCollapse === 0 && <p class="hint">{totalImpact ? "Nothing." : "Nothing rests on it."}</p>}
+            <Dependents listed={affected.filter(({ wouldCollapse }) => wouldCollapse)} total={totalWouldCollapse} />
+          </Section>
+          {totalImpact > totalWouldCollapse && (
+            <Section title="Built on it, but would stay" count={totalImpact - totalWouldCollapse} level={3}>
+              <Dependents
+                listed={affected.filter(({ wouldCollapse }) => !wouldCollapse)}
+                total={totalImpact - totalWouldCollapse}
+              />
+            </Section>
+          )}
+        </>
       )}
     </Loaded>
   );

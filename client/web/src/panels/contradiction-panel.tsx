@@ -27,6 +27,15 @@ function Actions({ contradiction, isOpen }: { contradiction: Contradiction; isOp
   );
 }
 
+function Suspicion({ score }: { score: number }) {
+  return (
+    <>
+      <span class="share" style={{ "--share": percent(score) }} />
+      <strong>{percent(score)} of the suspicion</strong>
+    </>
+  );
+}
+
 function Details({ contradiction }: { contradiction: Contradiction }) {
   const { status, statusAuthor, statusReason, suggestion, suspects, explanation, report } = contradiction;
   const isOpen = status === ContradictionStatus.ACTIVE || status === ContradictionStatus.INVESTIGATING;
@@ -44,7 +53,7 @@ function Details({ contradiction }: { contradiction: Contradiction }) {
       </div>
       {canWrite.value && !contradiction.refutedId && <Actions contradiction={contradiction} isOpen={isOpen} />}
       <dl class="facts">
-        <dt>{capitalised(nameOf(ContradictionStatus, status))}</dt>
+        <dt>{status === ContradictionStatus.ACTIVE ? "Open" : capitalised(nameOf(ContradictionStatus, status))}</dt>
         <dd>
           <Statement text={[statusAuthor, statusReason].filter(Boolean).join(": ") || "Nobody has taken it up."} />
         </dd>
@@ -71,11 +80,7 @@ function Details({ contradiction }: { contradiction: Contradiction }) {
         <Section title="Suspects" count={suspects.length} level={3}>
           <ol class="cards">
             {suspects.map(({ beliefId, statement, score, reasons }) => (
-              <BeliefCard key={beliefId} belief={{ id: beliefId, statement }}>
-                <span class="meta">
-                  <span class="share" style={{ "--share": percent(score) }} />
-                  <strong>{percent(score)} of the suspicion</strong>
-                </span>
+              <BeliefCard key={beliefId} belief={{ id: beliefId, statement }} note={<Suspicion score={score} />}>
                 <span class="meta">{capitalised(reasons.join("; "))}</span>
               </BeliefCard>
             ))}

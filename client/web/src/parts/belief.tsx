@@ -3,7 +3,7 @@ import type { ComponentChildren } from "preact";
 import { BeliefKind } from "../data/api";
 import { addressOf, addressWith, route } from "../data/route";
 import { Author } from "./author";
-import { Badge, type BeliefParts, markOfBelief } from "./badge";
+import { Badge, type BeliefParts, type Mark, markOfBelief } from "./badge";
 import { nameOf } from "./words";
 
 /** The attributes of a link that selects a belief. */
@@ -26,23 +26,35 @@ export const Statement = ({ text }: { text: string }) => (
   </span>
 );
 
-/** A row of a `.cards` list. The children say more about the belief. */
-export function BeliefCard({ belief, children }: { belief: BeliefParts; children?: ComponentChildren }) {
+interface CardProps {
+  belief: BeliefParts;
+  /** The mark that the list's heading has, and that the card need not repeat. */
+  implied?: Mark;
+  /** Goes on the line of its id. */
+  note?: ComponentChildren;
+  /** Goes below. */
+  children?: ComponentChildren;
+}
+
+/** A row of a `.cards` list. */
+export function BeliefCard({ belief, implied, note, children }: CardProps) {
+  const mark = markOfBelief(belief);
   const { id, session } = belief;
   return (
     <li>
       <a class="card" {...(session ? { href: addressOf({ session, belief: id }) } : selecting(id))}>
         <Statement text={belief.statement} />
         <span class="meta">
-          <Badge mark={markOfBelief(belief)} />
+          {mark !== implied && <Badge mark={mark} />}
           <Id id={id} />
-          {belief.kind ? <span>{nameOf(BeliefKind, belief.kind)}</span> : null}
+          {belief.kind ? <span class="kind">{nameOf(BeliefKind, belief.kind)}</span> : null}
           {belief.author && <Author name={belief.author} />}
           {session && (
             <span>
               in <bdi class="session-name">{session}</bdi>
             </span>
           )}
+          {note}
         </span>
         {children}
       </a>
@@ -62,14 +74,16 @@ export function BeliefCards({ beliefs }: { beliefs: BeliefParts[] }) {
 
 export const keyOfBelief = (belief: BeliefParts) => `${belief.session}\n${belief.id}`;
 
+export type Tested = { belief?: BeliefParts; evidence?: BeliefParts[] };
+
 /** Beliefs with the evidence that decided each. */
-export function TestedCards({ tested }: { tested: { belief?: BeliefParts; evidence?: BeliefParts[] }[] }) {
+export function TestedCards({ tested, implied }: { tested: Tested[]; implied?: Mark }) {
   return (
     <ul class="cards">
       {tested.map(
         ({ belief, evidence }) =>
           belief && (
-            <BeliefCard key={belief.id} belief={belief}>
+            <BeliefCard key={belief.id} belief={belief} implied={implied}>
               {evidence?.map(({ id, statement }) => (
                 <span key={id} class="evidence">
                   <Id id={id} />

@@ -34,6 +34,7 @@ export function ContradictionCards({ contradictions }: { contradictions: Contrad
                 </span>
               )}
             </span>
+            {contradiction.report && !contradiction.refutedId && <Statement text={contradiction.description} />}
             <span class="sides">
               {contradiction.beliefs.slice(0, MOST_SIDES).map(({ id, author, statement }) => (
                 <span key={id} class="side">

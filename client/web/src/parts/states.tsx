@@ -3,7 +3,7 @@ import { Code, type ConnectError } from "@connectrpc/connect";
 import type { ComponentChildren } from "preact";
 import { isAway } from "../data/api";
 import type { List, Query } from "../data/query";
-import { addressWith, route } from "../data/route";
+import { addressOf, addressWith, route } from "../data/route";
 import { capitalised, number } from "./words";
 
 export function Empty({ title, children }: { title: string; children: ComponentChildren }) {
@@ -22,9 +22,14 @@ function Failure({ error }: { error: ConnectError }) {
   return (
     <div class="empty" role="alert">
       <strong>This cannot be shown</strong>
-      <p>{capitalised(error.rawMessage)}</p>
+      <p>{capitalised(error.rawMessage.replace(/^at_revision/, "that revision"))}</p>
       {at && <a href={addressWith({ at: "" })}>Go to the latest revision</a>}
-      {session && <a href="#/">See all sessions</a>}
+      {session &&
+        (error.code === Code.NotFound ? (
+          <a href={addressOf({ session, at, view: "beliefs" })}>See this session's beliefs</a>
+        ) : (
+          <a href="#/">See all sessions</a>
+        ))}
     </div>
   );
 }

@@ -23,7 +23,7 @@ function SessionCard({ session }: { session: Session }) {
         </span>
         {session.state === SessionState.SOLVED && (
           <span class="evidence">
-            Cause <Statement text={session.conclusion?.cause ?? ""} />
+            <strong>Cause</strong> <Statement text={session.conclusion?.cause ?? ""} />
           </span>
         )}
         <span class="meta">
@@ -60,8 +60,8 @@ function SessionList({ prefix }: { prefix: string }) {
         ) : (
           !prefix && (
             <Empty title="No sessions yet">
-              One appears here as soon as an agent writes to it. To start one yourself, run{" "}
-              <code>forge-client session goal "What is wrong"</code>.
+              One appears here as soon as an agent writes to it. To start one yourself, run:
+              <code>forge-client session goal "What is wrong"</code>
             </Empty>
           )
         )

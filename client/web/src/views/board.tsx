@@ -1,8 +1,8 @@
 // Hypotheses and attempts, in a column for each standing.
-import { AttemptOutcome, type BeliefSummary, type GetSessionStatusResponse } from "../data/api";
+import { AttemptOutcome, type GetSessionStatusResponse } from "../data/api";
 import { addressOfView } from "../data/route";
 import { MARKS, type Mark } from "../parts/badge";
-import { TestedCards } from "../parts/belief";
+import { type Tested, TestedCards } from "../parts/belief";
 import { Section } from "../parts/section";
 import { number } from "../parts/words";
 
@@ -10,7 +10,7 @@ interface ColumnProps {
   title: string;
   mark: Mark;
   /** Oldest first, as the daemon gives them. */
-  tested: { belief?: BeliefSummary; evidence?: BeliefSummary[] }[];
+  tested: Tested[];
   total?: number;
   whenEmpty: string;
 }
@@ -26,7 +26,7 @@ function LeftOut({ count, kind }: { count: number; kind?: string }) {
 function Column({ title, mark, tested, total = tested.length, whenEmpty }: ColumnProps) {
   return (
     <Section title={title} mark={mark} count={total} level={3}>
-      {total > 0 ? <TestedCards tested={tested.toReversed()} /> : <p class="hint">{whenEmpty}</p>}
+      {total > 0 ? <TestedCards tested={tested.toReversed()} implied={mark} /> : <p class="hint">{whenEmpty}</p>}
       <LeftOut count={total - tested.length} />
     </Section>
   );
@@ -78,7 +78,7 @@ export function Board({ status }: { status: GetSessionStatusResponse }) {
           />
           <Column
             title="Failed or reverted"
-            mark={MARKS.failed}
+            mark={{ ...MARKS.failed, label: "Failed or reverted" }}
             tested={attemptsThat(AttemptOutcome.FAILED, AttemptOutcome.REVERTED)}
             whenEmpty="An attempt moves here when it fails or is undone."
           />

@@ -4,7 +4,7 @@ import { beliefs, type Conclusion, type GetSessionStatusResponse, SessionState }
 import { useQuery } from "../data/query";
 import { addressOfView, scope, type View } from "../data/route";
 import { MARKS, type Mark } from "../parts/badge";
-import { BeliefCard, BeliefCards, BeliefLink, Statement, TestedCards } from "../parts/belief";
+import { BeliefCard, BeliefLink, Statement, TestedCards } from "../parts/belief";
 import { ContradictionCards } from "../parts/contradiction";
 import { Icon } from "../parts/icon";
 import { Section } from "../parts/section";
@@ -84,8 +84,8 @@ export function Briefing({ status }: { status: GetSessionStatusResponse }) {
       </p>
       {status.totalBeliefs === 0 && (
         <Empty title="No beliefs yet">
-          They appear here as they are recorded, for example by{" "}
-          <code>forge-client belief add "DNS is slow" --kind hypothesis</code>.
+          They appear here as they are recorded, for example by:
+          <code>forge-client belief add "DNS is slow" --kind hypothesis</code>
         </Empty>
       )}
       <Digest
@@ -98,10 +98,10 @@ export function Briefing({ status }: { status: GetSessionStatusResponse }) {
       </Digest>
       <div class="columns">
         <Digest title="Still open" mark={MARKS.open} count={status.totalOpenHypotheses} rest="board">
-          <BeliefCards beliefs={latest(status.openHypotheses)} />
+          <TestedCards tested={latest(status.openHypotheses).map((belief) => ({ belief }))} implied={MARKS.open} />
         </Digest>
         <Digest title="Ruled out" mark={MARKS.refuted} count={status.totalRuledOut} rest="board">
-          <TestedCards tested={latest(status.ruledOut)} />
+          <TestedCards tested={latest(status.ruledOut)} implied={MARKS.refuted} />
         </Digest>
         <Digest title="Tried" mark={MARKS.reverted} count={status.totalAttempts} rest="board">
           <TestedCards tested={latest(status.attempts)} />
@@ -109,7 +109,7 @@ export function Briefing({ status }: { status: GetSessionStatusResponse }) {
       </div>
       <div class="columns">
         <Digest title="Confirmed" mark={MARKS.confirmed} count={status.totalConfirmed} rest="board">
-          <TestedCards tested={latest(status.confirmed)} />
+          <TestedCards tested={latest(status.confirmed)} implied={MARKS.confirmed} />
         </Digest>
         <WeakPoints />
       </div>

@@ -45,7 +45,9 @@ function Heading({ session }: { session: Session }) {
           <Badge mark={markOfSession(session.state)} />
           <span>{counted(session.totalBeliefs, "belief")}</span>
           <Authors names={session.authors} most={5} />
-          <Time time={session.lastActivity} />
+          <span>
+            last write <Time time={session.lastActivity} />
+          </span>
         </p>
       </div>
       <div class="actions">
