@@ -36,7 +36,7 @@ test("a token decides who the person is, and what they may see and do", async (t
   await shows(page, LAG_GOAL);
   await lacks(page, "Salaries");
 
-  await button(page, "Sign out").click();
+  await Promise.all([page.waitForEvent("load"), button(page, "Sign out").click()]);
   await signIn(WRITER);
   await link(page, LAG_GOAL).click();
   await button(page, "Add belief").click();
@@ -74,5 +74,5 @@ test("forge-client ui leads to the private daemon, and a new link revives an ope
   await shows(connection(page), "Locked");
   await (await page.context().newPage()).goto(renewed);
   await shows(page, "The proxy buffers");
-  await shows(connection(page), "Live");
+  await shows(connection(page), /^Live/);
 });

@@ -32,6 +32,7 @@ for (const [setting, options] of Object.entries({
 
     // Each place, with something that shows only once it has loaded.
     for (const [place, sign] of Object.entries({
+      "s/nonesuch": "There is no session of this name",
       "?q=billing": "Matching beliefs",
       "s/billing-lag/briefing": "Where beliefs conflict",
       "s/billing-lag/board": "Failed or reverted",

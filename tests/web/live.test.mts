@@ -56,7 +56,7 @@ test("it says when the daemon is away, and catches up after a restart", async (t
   const ada = new Agent(daemon.api, "s", "ada");
   await ada.suppose("dns", "DNS is slow");
   const page = await open(t, `${daemon.url}/#author=maria&session=s`);
-  await shows(connection(page), "Live");
+  await shows(connection(page), /^Live/);
   await shows(page, "DNS is slow");
 
   await daemon.kill();
@@ -82,7 +82,7 @@ test("a hidden tab gives up its watch, and a refused one is made up for", async 
   const ada = new Agent(api, "s", "ada");
   await ada.suppose("dns", "DNS is slow");
   const first = await open(t, `${url}/#/s/s`);
-  await shows(connection(first), "Live");
+  await shows(connection(first), /^Live/);
   const second = await open(t, `${url}/#/s/s`);
   await shows(connection(second), "Not live");
   await ada.suppose("disk", "The disk is full");

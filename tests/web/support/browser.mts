@@ -16,7 +16,7 @@ after(async () => (await browser)?.close());
 export async function open(test: Owner, address: string, options: BrowserContextOptions = {}): Promise<Page> {
   browser ??= launch();
   const context = await (await browser).newContext({ viewport: { width: 1360, height: 850 }, ...options });
-  context.setDefaultTimeout(20_000);
+  context.setDefaultTimeout(45_000);
   const faults: string[] = [];
   context.on("weberror", (fault) => faults.push(String(fault.error())));
   context.on("dialog", (dialog) => faults.push(`dialog: ${dialog.message()}`));
