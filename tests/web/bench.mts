@@ -6,11 +6,15 @@ import { Daemon, type Owner } from "./support/daemon.mjs";
 import { tellLongStory } from "./support/stories.mjs";
 
 const SIZES = [100, 100_000];
+/** Each view, and what it holds once it has loaded. */
+const VIEWS = { briefing: ".card", board: ".card", timeline: ".event", graph: ".box" };
 
 const cleanUps: (() => unknown)[] = [];
 const owner = { after: (cleanUp: () => unknown) => cleanUps.push(cleanUp) } as Owner;
 const daemon = await Daemon.start(owner);
 const browser = await launch();
+const page = await browser.newPage();
+await page.goto(`${daemon.url}/page.css`);
 
 /** The time of day of the first frame in which an element holds a text. */
 async function whenShown(page: Page, selector: string, text = ""): Promise<number> {
@@ -23,20 +27,18 @@ async function whenShown(page: Page, selector: string, text = ""): Promise<numbe
   return Number(await shown.jsonValue());
 }
 
-/** From the start of the navigation, in a fresh profile, until the view has its content. */
+/** From the start of the navigation until the view has its content. The tab is running, so its start does not count. */
 async function timeOpening({ target }: Agent, view: string, content: string): Promise<number> {
-  const page = await browser.newPage();
   await page.goto(`${daemon.url}/#/s/${target.session}/${view}`, { waitUntil: "commit" });
   const time = (await whenShown(page, content)) - (await page.evaluate(() => performance.timeOrigin));
-  await page.close();
+  await page.goto(`${daemon.url}/page.css`);
   return time;
 }
 
-/** From before an agent sends a write until the board shows it. */
-async function timeWrite(agent: Agent, page: Page, round: number): Promise<number> {
-  const statement = `Gremlin ${round} did it`;
+/** From before an agent sends a write until the open view shows it. */
+async function timeWrite(agent: Agent, page: Page, statement: string): Promise<number> {
   const start = Date.now();
-  const [shown] = await Promise.all([whenShown(page, ".card", statement), agent.suppose("", statement)]);
+  const [shown] = await Promise.all([whenShown(page, ".statement", statement), agent.suppose("", statement)]);
   return shown - start;
 }
 
@@ -59,7 +61,7 @@ try {
   for (const size of SIZES) agents.push(await tellLongStory(daemon.api, `of-${size}`, size));
   const agent = (size: number) => agents[size] as Agent;
 
-  for (const [view, content] of Object.entries({ briefing: ".card", timeline: ".event", graph: ".box" })) {
+  for (const [view, content] of Object.entries(VIEWS)) {
     await compare(`Open the ${view}`, 9, (size) => timeOpening(agent(size), view, content));
   }
   await compare("Open just after a restart", 3, async (size) => {
@@ -68,14 +70,19 @@ try {
     return timeOpening(agent(size), "briefing", ".card");
   });
 
-  const pages: Page[] = [];
-  for (const { target } of agents) {
-    const page = await browser.newPage();
-    await page.goto(`${daemon.url}/#/s/${target.session}/board`);
-    await whenShown(page, ".card");
-    pages.push(page);
+  for (const [view, content] of Object.entries(VIEWS)) {
+    const pages: Page[] = [];
+    for (const { target } of agents) {
+      const page = await browser.newPage();
+      await page.goto(`${daemon.url}/#/s/${target.session}/${view}`);
+      await whenShown(page, content);
+      pages.push(page);
+    }
+    await compare(`Show a write in the ${view}`, 21, (size, round) =>
+      timeWrite(agent(size), pages[size] as Page, `Gremlin ${round} got into the ${view}`),
+    );
+    for (const page of pages) await page.close();
   }
-  await compare("Show a write", 31, (size, round) => timeWrite(agent(size), pages[size] as Page, round));
 } finally {
   await browser.close();
   for (const cleanUp of cleanUps) await cleanUp();
