@@ -14,7 +14,9 @@
 #include <tuple>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "client/authorities.h"
 #include "client/defaults.h"
 #include "client/errors.h"
@@ -27,6 +29,10 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::milliseconds kConnectTimeout = 10s;
+// With another daemon to turn to, one that has fallen silent is given up sooner.
+constexpr std::chrono::milliseconds kConnectTimeoutInList = 3s;
+constexpr std::chrono::milliseconds kPingIntervalInList = 10s;
+constexpr std::chrono::milliseconds kPingTimeoutInList = 5s;
 constexpr auto kFirstPause = 10ms;
 constexpr auto kLongestPause = 500ms;
 constexpr std::string_view kUnix = "unix:";
@@ -48,11 +54,23 @@ absl::Status CheckAddress(const std::string& address) {
     return absl::InvalidArgumentError("the path of a socket takes 1 to 107 bytes, unlike that of " + address);
   }
   const size_t colon = address.rfind(':');
-  if (colon != std::string::npos && colon > 0 && colon + 1 < address.size() && address.find('/') == std::string::npos &&
+  if (colon != std::string::npos && colon > 0 && colon + 1 < address.size() &&
+      address.find_first_of("/,") == std::string::npos &&
       std::all_of(address.begin() + colon + 1, address.end(), absl::ascii_isdigit)) {
     return absl::OkStatus();
   }
   return absl::InvalidArgumentError("\"" + address + "\" is not an address; write unix:PATH or HOST:PORT");
+}
+
+absl::StatusOr<std::vector<std::string>> Addresses(const std::string& list) {
+  std::vector<std::string> addresses = absl::StrSplit(list, ',');
+  for (std::string& address : addresses) {
+    if (addresses.size() > 1) absl::StripAsciiWhitespace(&address);
+    if (absl::Status status = CheckAddress(address); !status.ok()) {
+      return list.starts_with(kUnix) ? CheckAddress(list) : status;
+    }
+  }
+  return addresses;
 }
 
 absl::Status CheckCredentials(const Options& options, const std::string& address) {
@@ -68,7 +86,8 @@ absl::Status CheckCredentials(const Options& options, const std::string& address
   return absl::OkStatus();
 }
 
-std::shared_ptr<grpc::Channel> NewChannel(const std::string& address, const std::optional<TlsOptions>& tls) {
+std::shared_ptr<grpc::Channel> NewChannel(const std::string& address, const std::optional<TlsOptions>& tls,
+                                          bool in_list) {
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(-1);
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, IsLocal(address) ? 0 : 1);
@@ -76,7 +95,8 @@ std::shared_ptr<grpc::Channel> NewChannel(const std::string& address, const std:
   // A shared subchannel would hand a new channel the back-off of the one that it replaces.
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   // Lets a quiet watch notice that the daemon's machine is gone. Servers take more frequent pings for abuse.
-  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, std::chrono::milliseconds(6min).count());
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, (in_list ? kPingIntervalInList : 6min).count());
+  if (in_list) arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kPingTimeoutInList.count());
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   const auto credentials =
       tls ? grpc::SslCredentials({tls->authorities, tls->key, tls->certificate}) : grpc::InsecureChannelCredentials();
@@ -128,11 +148,14 @@ std::string Describe(const grpc::Status& status, const ErrorDetails& details, co
 absl::StatusOr<std::shared_ptr<Connection>> Connection::Create(Options options) {
   absl::StatusOr<std::string> address = options.address.empty() ? DefaultAddress() : options.address;
   if (!address.ok()) return address.status();
-  if (absl::Status status = CheckAddress(*address); !status.ok()) return status;
-  if (absl::Status status = CheckCredentials(options, *address); !status.ok()) return status;
+  absl::StatusOr<std::vector<std::string>> addresses = Addresses(*address);
+  if (!addresses.ok()) return addresses.status();
+  for (const std::string& each : *addresses) {
+    if (absl::Status status = CheckCredentials(options, each); !status.ok()) return status;
+  }
   if (options.retry_for == kRetryByAddress) options.retry_for = address->starts_with(kUnix) ? 10s : 120s;
   if (options.tls && options.tls->authorities.empty()) options.tls->authorities = SystemAuthorities();
-  return std::make_shared<Connection>(std::move(options), *std::move(address));
+  return std::make_shared<Connection>(std::move(options), *std::move(addresses));
 }
 
 absl::StatusOr<std::shared_ptr<grpc::Channel>> Connection::Channel(bool may_start_daemon) {
@@ -141,7 +164,7 @@ absl::StatusOr<std::shared_ptr<grpc::Channel>> Connection::Channel(bool may_star
   if (options_.address.empty() && may_start_daemon) {
     if (absl::Status status = EnsurePrivateDaemon(options_.daemon_program); !status.ok()) return status;
   }
-  return channel_ = NewChannel(address_, options_.tls);
+  return channel_ = NewChannel(addresses_[channels_made_++ % addresses_.size()], options_.tls, addresses_.size() > 1);
 }
 
 // A failed channel reconnects on gRPC's schedule, and waits 30 seconds before it looks its host's name up again. A new
@@ -154,14 +177,16 @@ void Connection::Discard(const std::shared_ptr<grpc::Channel>& channel) {
 absl::Status Connection::Run(const Attempt& attempt, const RetryPolicy& policy) {
   std::optional<Clock::time_point> give_up;
   bool sent = false;
+  size_t attempts = 0;
+  const std::chrono::milliseconds connect_timeout = addresses_.size() > 1 ? kConnectTimeoutInList : kConnectTimeout;
   // A timeout of zero sends the call, and does not wait for its reply.
-  const bool hurried = policy.timed && options_.timeout > 0ms && options_.timeout < kConnectTimeout;
+  const bool hurried = policy.timed && options_.timeout > 0ms && options_.timeout < connect_timeout;
   for (auto pause = kFirstPause;; pause = std::min(2 * pause, kLongestPause)) {
     const auto channel = Channel(!policy.outlast_outages());
     if (!channel.ok()) {
       return WithDetails(channel.status(), {.unsettled_request_id = sent ? policy.request_id : ""});
     }
-    const grpc_connectivity_state state = Connect(**channel, hurried ? options_.timeout : kConnectTimeout);
+    const grpc_connectivity_state state = Connect(**channel, hurried ? options_.timeout : connect_timeout);
     if (state == GRPC_CHANNEL_READY) ever_reached_ = sent = true;
 
     // A channel that has failed refuses the attempt at once, and only so tells why.
@@ -181,13 +206,14 @@ absl::Status Connection::Run(const Attempt& attempt, const RetryPolicy& policy) 
     if (outage) Discard(*channel);
     if (!give_up) give_up = Clock::now() + options_.retry_for;
     const bool expected_back = ever_reached_ || options_.wait_for_daemon || options_.address.empty();
-    const bool patient = policy.outlast_outages() || (expected_back && Clock::now() < *give_up);
+    const bool patient =
+        ++attempts < addresses_.size() || policy.outlast_outages() || (expected_back && Clock::now() < *give_up);
     if (!outage || !patient || !policy.can_repeat()) {
       if (sent && (outage || status.error_code() == grpc::DEADLINE_EXCEEDED)) {
         details.unsettled_request_id = policy.request_id;
       }
       const auto code = static_cast<absl::StatusCode>(status.error_code());
-      return WithDetails({code, Describe(status, details, address_)}, details);
+      return WithDetails({code, Describe(status, details, absl::StrJoin(addresses_, ","))}, details);
     }
     std::this_thread::sleep_for(pause);
   }

@@ -6,6 +6,7 @@
 #include <memory>
 #include <stop_token>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "client/options.h"
@@ -36,7 +37,8 @@ class Connection {
   using Attempt = std::function<grpc::Status(const std::shared_ptr<grpc::Channel>&, grpc::ClientContext&)>;
 
   static absl::StatusOr<std::shared_ptr<Connection>> Create(Options options);
-  Connection(Options options, std::string address) : options_(std::move(options)), address_(std::move(address)) {}
+  Connection(Options options, std::vector<std::string> addresses)
+      : options_(std::move(options)), addresses_(std::move(addresses)) {}
 
   const Options& options() const { return options_; }
 
@@ -48,10 +50,11 @@ class Connection {
   void Discard(const std::shared_ptr<grpc::Channel>& channel);
 
   const Options options_;
-  const std::string address_;
+  const std::vector<std::string> addresses_;
   std::atomic<bool> ever_reached_ = false;
   Mutex mutex_;
   std::shared_ptr<grpc::Channel> channel_ ABSL_GUARDED_BY(mutex_);
+  size_t channels_made_ ABSL_GUARDED_BY(mutex_) = 0;  // Each goes to the next address.
 };
 
 }  // namespace forge::client

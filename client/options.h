@@ -20,7 +20,8 @@ struct TlsOptions {
 inline constexpr std::chrono::milliseconds kRetryByAddress = std::chrono::milliseconds::min();
 
 struct Options {
-  // unix:PATH or HOST:PORT. Empty means the user's private daemon, which is started if it is not running.
+  // unix:PATH or HOST:PORT, or a list of daemons that share a database, with commas, which are tried in turn.
+  // Empty means the user's private daemon, which is started if it is not running.
   std::string address;
   // For requests that name none. Empty means the one that the project's .forge-session names, or else "default".
   std::string session;

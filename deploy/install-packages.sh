@@ -12,12 +12,12 @@ declare -A groups=(
            libabsl-dev librocksdb-dev libicu-dev libstemmer-dev libz3-dev libcli11-dev nlohmann-json3-dev libfmt-dev
            libspdlog-dev libssl-dev prometheus-cpp-dev libcivetweb-dev zlib1g-dev libgtest-dev libgmock-dev graphviz
            fonts-dejavu-core libjemalloc-dev libre2-dev libexpat1-dev libtomlplusplus-dev libboost-dev
-           ca-certificates $node"
+           libpq-dev ca-certificates $node"
   [package]="dpkg-dev file python3-venv"
-  [test]="chromium curl git openssl bsdutils python3-venv"
+  [test]="chromium curl git openssl bsdutils postgresql python3-venv"
   [lint]="clang-format-19 clang-tidy-22 clang-22"
   [fuzz]="clang-19 libclang-rt-19-dev"
-  [bench]="libbenchmark-dev etcd-server git python3-venv"
+  [bench]="libbenchmark-dev etcd-server git postgresql python3-venv"
 )
 
 missing=()

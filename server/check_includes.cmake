@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.25)
 
 set(gRPC_headers "^grpc|\\.grpc\\.pb\\.h$")
 set(RocksDB_headers "^rocksdb/")
+set(libpq_headers "^libpq")
 
 # Sets OUT to what FILE includes, with a neighbour's bare or relative name turned into its path from ROOT.
 function(includes_of file out)
@@ -21,7 +22,7 @@ function(includes_of file out)
   set(${out} ${paths} PARENT_SCOPE)
 endfunction()
 
-# layer(FOLDER [USES folders or headers...] [SEES gRPC|RocksDB]). Every layer may use server/base and server/platform,
+# layer(FOLDER [USES folders or headers...] [SEES gRPC|RocksDB|libpq]). Every layer may use server/base and server/platform,
 # and a folder that is used stands for its subfolders too. What a layer reaches through the headers of another counts
 # as its own.
 function(layer folder)
@@ -35,7 +36,7 @@ function(layer folder)
     includes_of(${file} headers)
     foreach(header ${headers})
       cmake_path(GET header PARENT_PATH home)
-      foreach(library gRPC RocksDB)
+      foreach(library gRPC RocksDB libpq)
         if(header MATCHES "${${library}_headers}" AND NOT library STREQUAL "${arg_SEES}")
           message(SEND_ERROR " ${folder} may not see ${library}, but ${file} includes ${header}")
         endif()
@@ -57,6 +58,7 @@ layer(server/base)
 layer(server/api)
 layer(storage)
 layer(storage/rocksdb USES storage SEES RocksDB)
+layer(storage/postgres USES storage SEES libpq)
 layer(server/graph)
 layer(server/render USES server/graph)
 
@@ -85,8 +87,9 @@ set(engine server/api server/engine/engine.h)
 layer(server/gate USES ${engine} client/defaults.h)
 layer(server/rpc USES server/gate ${engine} SEES gRPC)
 layer(server/http USES server/gate ${engine})
-layer(server/daemon USES server/rpc server/http server/gate ${engine} server/claims client/defaults.h storage/log.h
-                         storage/open.h storage/maintenance.h)
+layer(server/cluster USES ${engine} storage/shared_log.h storage/log.h SEES gRPC)
+layer(server/daemon USES server/rpc server/http server/cluster server/gate ${engine} server/claims client/defaults.h
+                         storage/log.h storage/shared_log.h storage/open.h storage/maintenance.h storage/copy.h)
 
 layer(client SEES gRPC)
 layer(client/input)

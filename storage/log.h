@@ -1,6 +1,8 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,9 +14,8 @@
 
 namespace forge::storage {
 
-// Counts the times that what callers believe about the log may have become untrue. It moves when a
-// write fails, because every queued record is then lost, and again when the log recovers, because
-// the records of the failed write may prove to be on disk after all.
+// Counts the times that all that callers believe about the log may have become untrue, as when it recovers from a
+// fault: the records of a failed write may prove to be stored after all.
 using Epoch = uint64_t;
 
 // A session's entry in the catalogue. Its records are numbered from 1, without gaps.
@@ -25,20 +26,29 @@ struct SessionEntry {
   Epoch epoch = 0;             // The epoch in which this entry was true.
 };
 
-// Stands for a queued record and all those queued before it. A default ticket stands for nothing,
+// How the write of one record ended, in a log where one can fail while others succeed.
+struct Fate {
+  std::optional<absl::Status> outcome;  // The log's own to read and write.
+  std::atomic<bool> lost = false;
+};
+
+// Stands for a queued record and those that it was built on. A default ticket stands for nothing,
 // so waiting for it succeeds at once.
 struct Ticket {
   Epoch epoch = 0;
   uint64_t group = 0;
+  std::shared_ptr<Fate> fate;
+
+  bool lost() const { return fate && fate->lost; }
 };
 
 // The commit log: for each session, a sequence of opaque records. Every method is thread-safe, and
-// reads show only what is durable.
+// reads show only what is durable. A read that cannot reach the store fails with UNAVAILABLE, and
+// never says that a session is missing.
 //
-// When a write fails, so does every record queued after it, with UNAVAILABLE; whether they reached
-// the disk is unknown. Further writes are refused and reads go on, until the log has recovered by
-// itself. State built from the log is good for as long as epoch() equals that of the entry it was
-// built from; after that it must be built again.
+// When a write fails, so does every record that was built on it. State built from the log is good
+// for as long as epoch() equals that of the entry it was built from, and its last ticket is not
+// lost. In a shared log it may still be behind, which only Find() can tell.
 class Log {
  public:
   using RecordVisitor = absl::FunctionRef<absl::Status(uint64_t revision, std::string_view record)>;
@@ -49,28 +59,44 @@ class Log {
   // The current epoch. As cheap as an atomic load.
   virtual Epoch epoch() const = 0;
 
+  // Whether other daemons write to it too.
+  virtual bool shared() const { return false; }
+
+  // The names of at least those sessions that other daemons have changed or dropped since the last
+  // call, or since the epoch began.
+  virtual absl::StatusOr<std::vector<std::string>> TakeChanges() { return std::vector<std::string>(); }
+
   // OK, or UNAVAILABLE with the fault that keeps the log from writing.
   virtual absl::Status Health() const = 0;
 
   // Queues a record without touching the disk, so it may be called under a lock. The record is
   // written once somebody waits for this ticket or a later one. Revision 1 creates the session;
-  // `session.last_revision` is ignored. On an error nothing is queued:
+  // `session.last_revision` is ignored. `after` is the ticket of the record before it, unless that
+  // one was read from the log. On an error nothing is queued:
   //   UNAVAILABLE      the log is not healthy
   //   ABORTED          `session.epoch` is over, or `revision` does not follow the last one queued
   //   ALREADY_EXISTS   revision 1, and the name is taken
   //   NOT_FOUND        the session was dropped
-  virtual absl::StatusOr<Ticket> Append(const SessionEntry& session, uint64_t revision, std::string_view record) = 0;
+  // A shared log can tell only the first two causes here, and leaves the others to Wait().
+  virtual absl::StatusOr<Ticket> Append(const SessionEntry& session, uint64_t revision, std::string_view record,
+                                        const Ticket& after) = 0;
 
-  // Blocks until the ticket's records are durable, or returns UNAVAILABLE if their write failed.
-  // One waiter writes and syncs for all the others, so hold no lock. Any number of threads may wait
-  // for a ticket any number of times, and the answer never changes.
-  virtual absl::Status Wait(Ticket ticket) = 0;
+  // Blocks until the ticket's records are durable. One waiter writes and syncs for all the others, so
+  // hold no lock. Any number of threads may wait for a ticket any number of times, and the answer
+  // never changes:
+  //   UNAVAILABLE      the write failed, and whether it was stored is unknown
+  //   ABORTED          a shared log refused it: the session has another owner, or has moved on
+  virtual absl::Status Wait(const Ticket& ticket) = 0;
 
   // The session of that name, if it has a durable record.
-  virtual std::optional<SessionEntry> Find(std::string_view name) const = 0;
+  virtual absl::StatusOr<std::optional<SessionEntry>> Find(std::string_view name) const = 0;
 
   // Up to `limit` sessions whose names start with `prefix` and sort after `after`, by name.
-  virtual std::vector<SessionEntry> List(std::string_view prefix, std::string_view after, size_t limit) const = 0;
+  virtual absl::StatusOr<std::vector<SessionEntry>> List(std::string_view prefix, std::string_view after,
+                                                         size_t limit) const = 0;
+  absl::StatusOr<std::vector<SessionEntry>> ListAll(std::string_view prefix) const {
+    return List(prefix, "", SIZE_MAX);
+  }
 
   // Visits the durable records from `first` to `last` inclusive, in order; `last` may lie past the
   // end. The first error from `visit` ends the read and is returned. No lock is held during a
@@ -84,7 +110,8 @@ class Log {
                                               absl::FunctionRef<absl::Status(RecordSink)> fill) = 0;
 
   // Durably removes a session, after any of its records that are still queued. Blocks for a sync.
-  // It is tried even while writes are refused, since it may be what cures a full disk. NOT_FOUND for an unknown uid.
+  // A data folder tries it even while writes are refused, since it may be what cures a full disk.
+  // NOT_FOUND for an unknown uid; ABORTED if another daemon owns the session.
   virtual absl::Status Drop(std::string_view uid) = 0;
 
   // Makes `directory` a data folder that holds every record now durable, while writes go on. It

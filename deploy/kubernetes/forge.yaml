@@ -16,7 +16,7 @@ kind: StatefulSet
 metadata:
   name: forge
 spec:
-  # Daemons share nothing: a second replica would hold other sessions under the same names.
+  # A second replica would hold other sessions under the same names. For several, see forge-cluster.yaml.
   replicas: 1
   serviceName: forge
   selector:

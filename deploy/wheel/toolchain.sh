@@ -12,8 +12,8 @@ if [[ ! -e $toolchain/complete ]]; then
   rm -rf "$toolchain"
   CONDA_OVERRIDE_GLIBC=$glibc micromamba create --yes --quiet --prefix "$toolchain" --override-channels \
     --channel conda-forge "gxx_$platform" "sysroot_$platform=$glibc" pkg-config cli11 expat fmt \
-    gmock gtest icu libabseil libboost-headers libgrpc libjemalloc libprotobuf libz3 nlohmann_json openssl prometheus-cpp re2 rocksdb \
-    'spdlog>=1.14' tomlplusplus zlib
+    gmock gtest icu libabseil libboost-headers libgrpc libjemalloc libpq libprotobuf libz3 nlohmann_json openssl \
+    prometheus-cpp re2 rocksdb 'spdlog>=1.14' tomlplusplus zlib
   # conda-forge has no Snowball. Debian's needs nothing newer than glibc 2.4.
   cp /usr/include/libstemmer.h "$toolchain/include"
   cp --no-dereference /usr/lib/*/libstemmer.so* "$toolchain/lib"

@@ -31,4 +31,25 @@ struct Call {
   void GiveWay() const;
 };
 
+// Whether a caller has stopped waiting. Asking its transport takes a system call, so a quick call never asks and a long
+// one seldom.
+class SeldomAsked {
+ public:
+  template <typename LooksGone>
+  bool Ask(LooksGone looks_gone) {
+    if (const Clock::time_point now = Clock::now(); !gone_ && now >= next_look_) {
+      gone_ = looks_gone();
+      next_look_ = now + kInterval;
+    }
+    return gone_;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr std::chrono::milliseconds kInterval{2};
+
+  Clock::time_point next_look_ = Clock::now() + kInterval;
+  bool gone_ = false;
+};
+
 }  // namespace forge

@@ -43,6 +43,8 @@ absl::StatusCode CodeOf(v1::ErrorReason reason) {
       return absl::StatusCode::kResourceExhausted;
     case v1::ERROR_REASON_OUTCOME_UNKNOWN:
     case v1::ERROR_REASON_SHUTTING_DOWN:
+    case v1::ERROR_REASON_STORE_AWAY:
+    case v1::ERROR_REASON_SESSION_MOVING:
       return absl::StatusCode::kUnavailable;
     case v1::ERROR_REASON_DAMAGED_DATA:
       return absl::StatusCode::kDataLoss;
@@ -108,6 +110,15 @@ absl::Status FromStorage(const absl::Status& status) {
   }
 }
 
+absl::Status FromStorageRead(const absl::Status& status) {
+  if (!absl::IsUnavailable(status) || status.GetPayload(kReasonKey)) return FromStorage(status);
+  return Error(v1::ERROR_REASON_STORE_AWAY, std::string(status.message()) + "; retry");
+}
+
+absl::Status SessionMoving() {
+  return Error(v1::ERROR_REASON_SESSION_MOVING, "the session is passing to another daemon; retry");
+}
+
 absl::Status SessionNotFound(std::string_view name) {
   return Error(v1::ERROR_REASON_SESSION_NOT_FOUND,
                fmt::format("there is no session {}; `forge-client session list` shows those there are", Quote(name)),
@@ -122,6 +133,14 @@ absl::Status BeliefNotFound(std::string_view id, std::string_view field) {
 
 absl::Status ShuttingDown() { return Error(v1::ERROR_REASON_SHUTTING_DOWN, "the daemon is stopping; retry"); }
 
+absl::Status CatchingFaults(absl::FunctionRef<absl::Status()> handler) {
+  try {
+    return handler();
+  } catch (const std::exception& error) {
+    return Error(v1::ERROR_REASON_INTERNAL, fmt::format("a fault in Forge; please report it: {}", error.what()));
+  }
+}
+
 ErrorDetails DetailsOf(const absl::Status& failure) {
   ErrorDetails details;
   if (const auto reason = failure.GetPayload(kReasonKey)) {
@@ -130,6 +149,13 @@ ErrorDetails DetailsOf(const absl::Status& failure) {
   if (const auto item = failure.GetPayload(kItemKey)) details.item = std::stoul(std::string(*item));
   if (const auto field = failure.GetPayload(kFieldKey)) details.field = std::string(*field);
   return details;
+}
+
+absl::Status FailureFrom(absl::StatusCode code, std::string_view message, const ErrorDetails& details) {
+  absl::Status status = WithReason(code, details.reason, message);
+  if (details.item) SetPayload(status, kItemKey, std::to_string(*details.item));
+  if (!details.field.empty()) SetPayload(status, kFieldKey, details.field);
+  return status;
 }
 
 absl::Status CheckLimit(const Limits& limits, Limit limit, size_t amount, std::string_view field) {

@@ -8,7 +8,9 @@
 #include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "forge/v1/error.pb.h"
 #include "server/base/status.h"
 
@@ -25,11 +27,21 @@ absl::Status InItem(size_t index, const absl::Status& status);
 
 // Gives a failure of the log its reason. One that has a reason already, and OK, stay as they are.
 absl::Status FromStorage(const absl::Status& status);
+// The same for a read of the log, which leaves no outcome open.
+absl::Status FromStorageRead(const absl::Status& status);
+template <typename T>
+absl::StatusOr<T> FromStorageRead(absl::StatusOr<T> read) {
+  return read.ok() ? std::move(read) : FromStorageRead(read.status());
+}
 
 absl::Status SessionNotFound(std::string_view name);
 absl::Status BeliefNotFound(std::string_view id, std::string_view field);
+absl::Status SessionMoving();
 absl::Status ShuttingDown();
 absl::Status DeadlinePassed();
+
+// Runs a handler, and turns an exception into a failure.
+absl::Status CatchingFaults(absl::FunctionRef<absl::Status()> handler);
 
 struct ErrorDetails {
   v1::ErrorReason reason = v1::ERROR_REASON_INTERNAL;  // Also for a status that Error() did not make.
@@ -37,7 +49,9 @@ struct ErrorDetails {
   std::string field;                                   // Printable ASCII.
 };
 ErrorDetails DetailsOf(const absl::Status& failure);
-// The same as the names and values of a transport's metadata.
+// Puts a failure together again from its parts.
+absl::Status FailureFrom(absl::StatusCode code, std::string_view message, const ErrorDetails& details);
+// The details as the names and values of a transport's metadata.
 std::vector<std::pair<std::string, std::string>> MetadataOf(const absl::Status& failure);
 
 }  // namespace forge

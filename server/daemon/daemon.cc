@@ -15,6 +15,8 @@
 #include "server/base/logging.h"
 #include "server/base/text_file.h"
 #include "server/claims/lexicon/vocabulary.h"
+#include "server/cluster/node.h"
+#include "server/daemon/stores.h"
 #include "server/engine/engine.h"
 #include "server/gate/gate.h"
 #include "server/gate/listeners.h"
@@ -22,7 +24,6 @@
 #include "server/http/front.h"
 #include "server/platform/system.h"
 #include "server/rpc/server.h"
-#include "storage/open.h"
 
 namespace forge::daemon {
 namespace {
@@ -59,15 +60,22 @@ absl::StatusOr<std::unique_ptr<claims::Vocabulary>> LoadVocabulary(const std::st
   return std::make_unique<claims::Vocabulary>(*std::move(vocabulary));
 }
 
-absl::StatusOr<std::unique_ptr<storage::Log>> OpenDataFolder(const std::string& directory) {
-  const auto notify = [](const std::string& notice) { Log(LogLevel::kWarning, "storage", {{"message", notice}}); };
-  return storage::OpenLog({.directory = directory, .notify = notify});
+session::EngineOptions EngineOptionsFrom(const gate::Options& options) {
+  session::EngineOptions engine{.limits = options.limits, .idle_time = options.idle_time};
+  if (!options.backup_dir.empty()) {
+    engine.backup_directory = fs::absolute(options.backup_dir);
+  } else if (options.store.empty()) {
+    engine.backup_directory = fs::absolute(options.data_dir) / "backups";
+  }
+  return engine;
 }
 
-session::EngineOptions EngineOptionsFrom(const gate::Options& options) {
-  const fs::path backups =
-      options.backup_dir.empty() ? fs::path(options.data_dir) / "backups" : fs::path(options.backup_dir);
-  return {.limits = options.limits, .idle_time = options.idle_time, .backup_directory = fs::absolute(backups)};
+absl::Status JoinOthers(const gate::Options& options, cluster::Node& node) {
+  return node.Start({.listen = options.peer_listen,
+                     .advertise = options.peer_advertise,
+                     .lease = options.lease,
+                     .request_bytes = options.request_bytes,
+                     .concurrent_calls = options.concurrent_calls});
 }
 
 void ReloadTokens(const std::string& path, gate::Gate& gate) {
@@ -132,26 +140,32 @@ absl::Status RunDaemon(const gate::Options& options) {
   const sigset_t signals = PrepareProcess();
   FORGE_ASSIGN_OR_RETURN(const auto extended, LoadVocabulary(options.vocabulary_file));
   FORGE_ASSIGN_OR_RETURN(const gate::Listeners listeners, gate::PrepareListeners(options));
-  FORGE_ASSIGN_OR_RETURN(const auto log, OpenDataFolder(options.data_dir));
+  FORGE_ASSIGN_OR_RETURN(const Store store,
+                         OpenStore(options.store.empty() ? options.data_dir : options.store, options.lease));
   http::Front* page = nullptr;  // Set before any call can come.
   session::EngineOptions engine_options = EngineOptionsFrom(options);
   engine_options.open_page = [&page](v1::OpenPageResponse* response) { return page->OpenPage(response); };
-  session::Engine engine(*log, extended ? *extended : claims::Vocabulary::BuiltIn(), std::move(engine_options));
+  session::Engine engine(*store.log, extended ? *extended : claims::Vocabulary::BuiltIn(), std::move(engine_options));
 
   std::unique_ptr<gate::Metrics> metrics;
   if (listeners.metrics) {
     FORGE_ASSIGN_OR_RETURN(metrics, gate::Metrics::Serve(listeners.metrics->Numeric(), engine));
   }
+  std::optional<cluster::Node> node;
+  if (store.shared != nullptr) node.emplace(engine, *store.shared);
   gate::Gate gate(listeners.tokens, options.concurrent_calls, metrics.get());
   http::Front front(engine, gate, options, listeners);
   page = &front;
   rpc::Server server(engine, gate);  // It goes first, and waits for the calls of both.
+  if (node) FORGE_RETURN_IF_ERROR(JoinOthers(options, *node));
   FORGE_RETURN_IF_ERROR(front.Start());
   FORGE_RETURN_IF_ERROR(server.Start(options, listeners));
   const Reachability reachability(listeners.api);
 
   Log(LogLevel::kInfo, "started",
-      {{"version", FORGE_VERSION}, {"pid", std::to_string(::getpid())}, {"data_dir", options.data_dir}});
+      {{"version", FORGE_VERSION},
+       {"pid", std::to_string(::getpid())},
+       store.shared != nullptr ? LogField("store", "postgresql") : LogField("data_dir", options.data_dir)});
   const Ending ending = KeepHouse(signals, options, reachability, engine, gate);
   ExitSoonWhateverHappens();
   if (ending == Ending::kUnreachable) {

@@ -6,11 +6,16 @@
 #include <charconv>
 #include <iostream>
 #include <map>
+#include <span>
 
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_replace.h"
 #include "client/defaults.h"
 #include "server/base/help_format.h"
 #include "server/base/logging.h"
+#include "server/base/status.h"
 #include "server/daemon/daemon.h"
+#include "server/daemon/stores.h"
 #include "storage/maintenance.h"
 
 // Read by jemalloc. Without its thread, an idle daemon would keep the pages of the sessions that left memory.
@@ -27,6 +32,8 @@ constexpr int kExitUsage = 2;
 constexpr char kExamples[] = R"(Examples:
   forge-server                       your own daemon, on a private socket
   forge-server --data-dir /srv/forge --listen 0.0.0.0:7411 --tls-cert cert.pem --tls-key key.pem --tokens tokens
+  forge-server --store postgresql://forge@db/forge --listen 127.0.0.1:7411
+  forge-server migrate /srv/forge postgresql://forge@db/forge
   forge-server repair --data-dir /srv/forge
   forge-server restore /backups/monday --data-dir /srv/forge)";
 
@@ -35,6 +42,29 @@ CLI::Option* AddText(CLI::App& app, const std::string& name, std::string& value,
                      const std::string& help) {
   const auto not_empty = [](const std::string& text) -> std::string { return text.empty() ? "it is empty" : ""; };
   return app.add_option(name, value, help)->type_name(type)->check(not_empty);
+}
+
+// What looks like a database's settings, and so may hold a password.
+bool MayHoldPassword(std::string_view text) {
+  return text.find("://") != std::string_view::npos || text.find("password=") != std::string_view::npos;
+}
+
+// Taken for a folder, such a text would be made one, and logged.
+std::string CheckFolder(const std::string& text) {
+  return MayHoldPassword(text) ? "that is no folder; a database goes in --store, as postgresql://..." : "";
+}
+
+std::string CheckUrl(const std::string& text) {
+  return storage::IsDatabaseUrl(text) ? "" : "expected a URL that starts with postgresql://";
+}
+
+std::string CheckStore(const std::string& text) { return MayHoldPassword(text) ? CheckUrl(text) : ""; }
+
+std::string CheckHostAndPort(const std::string& text) {
+  const size_t colon = text.rfind(':');
+  uint32_t port = 0;
+  const bool has_host = colon != std::string::npos && colon > 0 && text.find('/') == std::string::npos;
+  return has_host && absl::SimpleAtoi(text.substr(colon + 1), &port) && port <= UINT16_MAX ? "" : "expected HOST:PORT";
 }
 
 // Turns a number with an optional unit into a plain number, from 1 to `largest`.
@@ -62,17 +92,38 @@ void AddLimitFlags(CLI::App& app, gate::Options& options) {
   AddLimit(app, "concurrent-calls", "calls in progress, besides watches", options.concurrent_calls, kMostThreads);
 }
 
+CLI::Option* AddTime(CLI::App& app, const std::string& name, std::chrono::seconds& time, const std::string& help) {
+  return app
+      .add_option_function<int64_t>(
+          name, [&time](int64_t seconds) { time = std::chrono::seconds(seconds); }, help)
+      ->transform(Quantity({{"s", 1}, {"m", 60}, {"h", 3'600}}, INT32_MAX))
+      ->type_name("TIME");
+}
+
+void AddDatabaseFlags(CLI::App& app, gate::Options& options) {
+  app.option_defaults()->group("Several daemons");
+  CLI::Option* store = AddText(app, "--store", options.store, "URL",
+                               "Keep sessions in PostgreSQL, at postgresql://..., which other daemons may share")
+                           ->check(CheckUrl)
+                           ->excludes("--data-dir");
+  AddText(app, "--peer-listen", options.peer_listen, "HOST:PORT",
+          "Where those reach this one; by default any port of the address from which it reaches the database")
+      ->check(CheckHostAndPort)
+      ->needs(store);
+  AddText(app, "--peer-advertise", options.peer_advertise, "HOST:PORT", "What they dial instead, as behind a NAT")
+      ->check(CheckHostAndPort)
+      ->needs(store);
+  AddTime(app, "--lease", options.lease, "How long a silent daemon keeps its sessions; by default 3s")->needs(store);
+}
+
 void AddStorageFlags(CLI::App& app, gate::Options& options) {
-  AddText(app, "--data-dir", options.data_dir, "DIR",
-          "Where sessions are kept; by default the private daemon's folder");
+  AddText(app, "--data-dir", options.data_dir, "DIR", "Where sessions are kept; by default the private daemon's folder")
+      ->check(CheckFolder);
   AddText(app, "--backup-dir", options.backup_dir, "DIR", "Where backups go; by default backups/ in the data folder");
   AddText(app, "--vocabulary", options.vocabulary_file, "FILE",
           "Units, synonyms and verbs to add to the built-in ones");
-  app.add_option_function<int64_t>(
-         "--idle-time", [&](int64_t seconds) { options.idle_time = std::chrono::seconds(seconds); },
-         "How long an unused session stays in memory, in s, m or h; by default 15m")
-      ->transform(Quantity({{"s", 1}, {"m", 60}, {"h", 3'600}}, INT32_MAX))
-      ->type_name("TIME");
+  AddTime(app, "--idle-time", options.idle_time,
+          "How long an unused session stays in memory, in s, m or h; by default 15m");
 }
 
 mode_t ParseMode(const std::string& text) {
@@ -155,6 +206,25 @@ absl::Status Restore(const std::string& backup, const std::string& data_dir) {
   return restored;
 }
 
+absl::Status MigrateAndReport(const std::string& from, const std::string& to) {
+  SetUpLogging(LogLevel::kWarning, LogFormat::kText);
+  FORGE_ASSIGN_OR_RETURN(const storage::CopyReport report, Migrate(from, to));
+  std::cout << "Sessions: " << report.sessions << "\nCommits copied: " << report.records << "\n";
+  if (report.only_in_target > 0) std::cout << "Sessions that only the target has: " << report.only_in_target << "\n";
+  std::cout << "The source still has its copy. Start no daemon on it, or the two will part.\n";
+  return absl::OkStatus();
+}
+
+// CLI11 quotes the arguments that it cannot place.
+std::string WithoutPasswords(std::string message, std::span<char*> arguments) {
+  for (std::string_view argument : arguments) {
+    if (!MayHoldPassword(argument)) continue;
+    if (argument.starts_with("--")) argument.remove_prefix(argument.find('=') + 1);
+    message = absl::StrReplaceAll(message, {{std::string(argument), "(a URL)"}});
+  }
+  return message;
+}
+
 int Fail(std::string_view message, int exit_code) {
   std::cerr << "forge-server: " << message << "\n";
   return exit_code;
@@ -167,15 +237,23 @@ int Main(int argc, char** argv) {
   gate::Options options;
   std::string backup;
   CLI::App* repair = app.add_subcommand("repair", "Keep what is sound in a damaged data folder, and say what is not");
-  AddText(*repair, "--data-dir", options.data_dir, "DIR", "The data folder, which no daemon may have open");
+  AddText(*repair, "--data-dir", options.data_dir, "DIR", "The data folder, which no daemon may have open")
+      ->check(CheckFolder);
   CLI::App* restore = app.add_subcommand("restore", "Check a backup, and copy it into a new data folder");
-  AddText(*restore, "backup", backup, "DIR", "The backup's folder")->required();
-  AddText(*restore, "--data-dir", options.data_dir, "DIR", "The data folder, which must hold no data yet");
+  AddText(*restore, "backup", backup, "DIR", "The backup's folder")->required()->check(CheckFolder);
+  AddText(*restore, "--data-dir", options.data_dir, "DIR", "The data folder, which must hold no data yet")
+      ->check(CheckFolder);
+  std::string from;
+  std::string to;
+  CLI::App* migrate = app.add_subcommand("migrate", "Copy every session from a data folder into PostgreSQL, or back");
+  AddText(*migrate, "from", from, "DIR|URL", "Where they are, with no daemon running")->required()->check(CheckStore);
+  AddText(*migrate, "to", to, "DIR|URL", "Where they go; it may hold other sessions")->required()->check(CheckStore);
   app.require_subcommand(0, 1)->footer(kExamples);
 
   std::string log_level = "info";
   std::string log_format = "text";
   AddStorageFlags(app, options);
+  AddDatabaseFlags(app, options);
   AddAccessFlags(app, options);
   AddMonitoringFlags(app, options, log_level, log_format);
   AddLimitFlags(app, options);
@@ -184,16 +262,20 @@ int Main(int argc, char** argv) {
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    return Fail(std::string(error.what()) + " (see forge-server --help)", kExitUsage);
+    return Fail(WithoutPasswords(error.what(), {argv, argv + argc}) + " (see forge-server --help)", kExitUsage);
   }
 
-  if (options.data_dir.empty()) {
+  if (!options.store.empty() && !app.get_subcommands().empty()) {
+    return Fail("--store is for a daemon, not for " + app.get_subcommands()[0]->get_name(), kExitUsage);
+  }
+  if (options.data_dir.empty() && options.store.empty() && !*migrate) {
     const absl::StatusOr<std::filesystem::path> folder = client::DefaultDataDir();
     if (!folder.ok()) return Fail(std::string(folder.status().message()), kExitFailure);
     options.data_dir = *folder;
   }
   const absl::Status status = *repair    ? Repair(options.data_dir)
                               : *restore ? Restore(backup, options.data_dir)
+                              : *migrate ? MigrateAndReport(from, to)
                                          : Serve(options, log_level, log_format);
   return status.ok() ? 0 : Fail(std::string(status.message()), kExitFailure);
 }

@@ -15,22 +15,6 @@
 #include "server/detect/sameness/alignment.h"
 
 namespace forge::detect {
-namespace {
-
-void List(SessionView& session, Node belief, const claims::Reading& reading) {
-  session.index.Add(belief, reading, session.general(belief));
-  session.written.Add(belief, reading, session.general(belief));
-  if (session.kind(belief) == Kind::kAction && !reading.read_only) session.changes.Add(belief, reading);
-}
-
-void Unlist(SessionView& session, Node belief) {
-  const claims::Reading& reading = session.readings[belief];
-  session.index.Remove(belief, reading, session.general(belief));
-  session.written.Remove(belief, reading, session.general(belief));
-  if (session.kind(belief) == Kind::kAction && !reading.read_only) session.changes.Remove(belief, reading);
-}
-
-}  // namespace
 
 Detector::Detector(const graph::Graph& graph, const BeliefFacts& facts, const claims::Vocabulary& vocabulary)
     : session_(std::make_unique<SessionView>(graph, facts, vocabulary)) {}
@@ -48,28 +32,14 @@ const Settings& Detector::settings() const { return session_->settings; }
 void Detector::set_settings(const Settings& settings) { session_->settings = settings; }
 const claims::Reading& Detector::reading(Node belief) const { return Open().readings[belief]; }
 
-void Detector::Admit(Node belief, claims::Reading reading, std::string_view packed,
-                     std::optional<Node> observed_before) {
+void Detector::Admit(Node belief, std::string_view packed, std::optional<Node> observed_before) {
   if (observed_before) session_->observed_before[belief] = *observed_before;
-  if (session_->general(belief) && session_->kind(belief) != Kind::kAction) session_->guesses.push_back(belief);
-  List(*session_, belief, reading);
-  Open().readings.Append(std::move(reading), packed);
+  session_->Append(packed);
 }
 
-void Detector::RemoveLast() {
-  const Node belief = session_->readings.size() - 1;
-  Unlist(*session_, belief);
-  session_->readings.RemoveLast();
-  session_->observed_before.erase(belief);
-  session_->ForgetKeywords(belief);
-  if (!session_->guesses.empty() && session_->guesses.back() == belief) session_->guesses.pop_back();
-}
-
-void Detector::Reread(Node belief, claims::Reading reading, std::string_view packed) {
-  Unlist(Open(), belief);
-  List(*session_, belief, reading);
-  session_->readings.Replace(belief, std::move(reading), packed);
-}
+void Detector::RemoveLast() { session_->RemoveLast(); }
+void Detector::Reread(Node belief, std::string_view packed) { Open().Replace(belief, packed); }
+bool Detector::IndexSome() const { return session_->ListSome(); }
 
 Examination Detector::Examine(Node belief, Detail detail, Budget& budget) const {
   Open().effort_left = budget.effort;
@@ -82,7 +52,7 @@ std::vector<Node> Detector::Downstream(Node belief) const {
   const SessionView& session = Open();
   std::vector<Node> later;
   const auto follow = [&](Node node) {
-    session.index.AppendFollowers(node, session.readings[node], session.general(node), later);
+    session.index().AppendFollowers(node, session.readings[node], session.general(node), later);
   };
   const auto deduplicate = [&] {
     std::ranges::sort(later);
@@ -108,7 +78,7 @@ std::vector<Node> Detector::FarDownstream(Node belief) const {
   if (session.graph.stands(belief)) AddLaterRivals(session, belief, later);
   if (session.kind(belief) != Kind::kAction) return later;
   // While a change stood, it may have kept any two written claims apart.
-  const std::span<const Node> writers = session.written.beliefs();
+  const std::span<const Node> writers = session.written().beliefs();
   const std::span<const Node> after(std::ranges::upper_bound(writers, belief), writers.end());
   later.insert(later.end(), after.begin(), after.begin() + std::min(after.size(), 4 * kMostDownstream));
   return later;
@@ -171,7 +141,7 @@ std::vector<Relation> Detector::Relate(Node belief, std::span<const Node> others
 std::vector<Node> Detector::FindReworded(Node belief, absl::FunctionRef<bool(Node)> wanted) const {
   const SessionView& session = Open();
   std::vector<Node> found;
-  for (const Neighbour& other : session.index.Before(belief, session.readings[belief])) {
+  for (const Neighbour& other : session.index().Before(belief, session.readings[belief])) {
     if (wanted(other.belief) && Rewords(session, other.belief, belief)) found.push_back(other.belief);
   }
   return found;

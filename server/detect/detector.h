@@ -36,13 +36,16 @@ class Detector {
   const Settings& settings() const;
   void set_settings(const Settings& settings);
 
-  // Indexes the next belief, which the graph must already hold. It examines nothing, so replay can call it. For a late
-  // report, `observed_before` is the first belief recorded after the thing was seen. `packed` is Pack(reading).
-  void Admit(Node belief, claims::Reading reading, std::string_view packed, std::optional<Node> observed_before);
+  // Takes in the next belief, which the graph must already hold, with its packed reading. It examines nothing, so
+  // replay can call it. For a late report, `observed_before` is the first belief recorded after the thing was seen.
+  void Admit(Node belief, std::string_view packed, std::optional<Node> observed_before);
   // Undoes the last Admit.
   void RemoveLast();
   // Puts a new reading in the place of a belief's old one.
-  void Reread(Node belief, claims::Reading reading, std::string_view packed);
+  void Reread(Node belief, std::string_view packed);
+  // A call that compares beliefs first indexes all that have been admitted since the last, which after a load is long.
+  // This does a little of that, and returns false once there is none to do.
+  bool IndexSome() const;
   // Valid until the next call of the detector.
   const claims::Reading& reading(Node belief) const;
 

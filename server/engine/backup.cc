@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <limits>
 
 #include "absl/strings/ascii.h"
 #include "server/api/errors.h"
@@ -27,7 +26,8 @@ absl::Status Engine::CreateBackup(const v1::CreateBackupRequest& request, const 
     return Error(v1::ERROR_REASON_ACCESS_DENIED, "a backup holds every session, so it needs a token for all of them");
   }
   const std::filesystem::path folder = sessions_->options().backup_directory;
-  if (folder.empty()) return Error(v1::ERROR_REASON_WRONG_STATE, "the daemon was started without a backup folder");
+  if (folder.empty())
+    return Error(v1::ERROR_REASON_WRONG_STATE, "the daemon was started without a backup folder; give it --backup-dir");
   if (!IsPlainFileName(request.name())) {
     return InvalidField("name", "may hold up to 200 letters, digits, '-', '_' and '.', and may not start with '.'");
   }
@@ -43,7 +43,8 @@ absl::Status Engine::CreateBackup(const v1::CreateBackupRequest& request, const 
   const int64_t now = sessions_->NowMicros();
   const std::string time = fmt::format("{:%Y%m%dT%H%M%S}.{:03}Z", fmt::gmtime(now / 1'000'000), now / 1000 % 1000);
   response->set_path(folder / (request.name().empty() ? time : request.name()));
-  response->set_total_sessions(sessions_->log().List("", "", std::numeric_limits<size_t>::max()).size());
+  FORGE_ASSIGN_OR_RETURN(const auto sessions, FromStorageRead(sessions_->log().ListAll("")));
+  response->set_total_sessions(sessions.size());
   return FromStorage(sessions_->log().Backup(response->path()));
 }
 

@@ -39,7 +39,9 @@ Cache::Pin::~Pin() {
 }
 
 absl::Status Cache::Load(Resident& resident, const Call& call) {
-  if (!resident.state || resident.entry.epoch != log_.epoch()) BeginLoad(resident);
+  if (!resident.state || resident.entry.epoch != log_.epoch() || resident.ticket.lost()) {
+    FORGE_RETURN_IF_ERROR(BeginLoad(resident));
+  }
   if (!resident.replay) return absl::OkStatus();
   absl::Cleanup discard = [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(resident.lock) { resident.Discard(); };
   absl::Status loaded = GoOnLoading(resident, call);
@@ -47,20 +49,21 @@ absl::Status Cache::Load(Resident& resident, const Call& call) {
   return loaded;
 }
 
-void Cache::BeginLoad(Resident& resident) {
+absl::Status Cache::BeginLoad(Resident& resident) {
   resident.Discard();
-  // Commits that are still queued belong to the session too. If they fail, the epoch moves and they are gone.
+  // Commits that are still queued belong to the session too. If they fail, they are gone.
   log_.Wait(std::exchange(resident.ticket, {})).IgnoreError();
 
   // The epoch is read first, so that a fault or a recovery after this point makes the load out of date.
   resident.entry.epoch = log_.epoch();
   resident.fault = log_.Health();
-  const std::optional<storage::SessionEntry> entry = log_.Find(resident.name);
-  if (!entry) return;
+  FORGE_ASSIGN_OR_RETURN(const std::optional<storage::SessionEntry> entry, FromStorageRead(log_.Find(resident.name)));
+  if (!entry) return absl::OkStatus();
   resident.entry.uid = entry->uid;
   resident.entry.last_revision = std::min(entry->last_revision, resident.up_to);
   resident.state = std::make_unique<State>(entry->name, entry->uid, vocabulary_);
   resident.replay.emplace(*resident.state);
+  return absl::OkStatus();
 }
 
 absl::Status Cache::GoOnLoading(Resident& resident, const Call& call) {

@@ -83,7 +83,7 @@ class Cache {
   };
   using Slots = absl::node_hash_map<Key, Slot>;
 
-  void BeginLoad(Resident& resident) ABSL_EXCLUSIVE_LOCKS_REQUIRED(resident.lock);
+  absl::Status BeginLoad(Resident& resident) ABSL_EXCLUSIVE_LOCKS_REQUIRED(resident.lock);
   absl::Status GoOnLoading(Resident& resident, const Call& call) ABSL_EXCLUSIVE_LOCKS_REQUIRED(resident.lock);
 
   // Offers `evict` the time at which each unused session was last used, earliest first, until it says no.

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <ranges>
 
+#include "server/api/errors.h"
 #include "server/engine/records.h"
 #include "server/query/ranked_page.h"
 #include "server/state/events.h"
@@ -170,16 +170,17 @@ absl::Status Directory::ViewMatches(std::span<const search::Match> matches, v1::
 
 absl::Status Directory::CatchUp(const Call& call, Depth depth) {
   std::set<std::string> changed;
+  // After a fault, the log may hold records that no writer told of.
+  if (const storage::Epoch epoch = log_.epoch(); listed_ != epoch) {
+    FORGE_ASSIGN_OR_RETURN(std::vector<storage::SessionEntry> sessions, FromStorageRead(log_.ListAll("")));
+    for (storage::SessionEntry& session : sessions) changed.insert(std::move(session.name));
+    for (const auto& [name, entry] : entries_) changed.insert(name);
+    listed_ = epoch;
+  }
   {
     const MutexLock lock(changed_mutex_);
-    changed.swap(changed_);
-  }
-  // After a fault, the log may hold records that no writer told of.
-  if (const storage::Epoch epoch = log_.epoch(); std::exchange(listed_, epoch) != epoch) {
-    for (storage::SessionEntry& session : log_.List("", "", std::numeric_limits<size_t>::max())) {
-      changed.insert(std::move(session.name));
-    }
-    for (const auto& [name, entry] : entries_) changed.insert(name);
+    changed.merge(changed_);
+    changed_.clear();
   }
   unread_.insert(changed.begin(), changed.end());
   unindexed_.merge(changed);
@@ -201,7 +202,8 @@ absl::Status Directory::CatchUp(const Call& call, Depth depth) {
   std::set<std::string>& behind = depth == Depth::kBeliefs ? unindexed_ : unread_;
   for (auto next = behind.lower_bound(call.session_prefix);
        next != behind.end() && next->starts_with(call.session_prefix);) {
-    if (const std::optional<storage::SessionEntry> session = log_.Find(*next)) {
+    FORGE_ASSIGN_OR_RETURN(const std::optional<storage::SessionEntry> session, FromStorageRead(log_.Find(*next)));
+    if (session) {
       FORGE_RETURN_IF_ERROR(ReadOn(*session, call, depth).status());
     } else {
       Forget(*next);

@@ -86,6 +86,7 @@ absl::Status Engine::CheckBelief(const v1::CheckBeliefRequest& request, const Ca
                                  v1::CheckBeliefResponse* response) {
   FORGE_ASSIGN_OR_RETURN(const Draft draft, MakeDraft(request.belief(), sessions_->limits(), sessions_->vocabulary()));
   return Read(*sessions_, request, call, response, [&](State& state, const auto&, const Call&, auto*) {
+    FORGE_RETURN_IF_ERROR(state.FinishIndex(call));
     return operation::CheckBelief(state, sessions_->limits(), draft, response);
   });
 }
@@ -101,6 +102,7 @@ absl::Status Engine::SearchBeliefs(const v1::SearchBeliefsRequest& request, cons
   if (!request.all_sessions()) return Read(*sessions_, request, call, response, query::SearchBeliefs);
   FORGE_RETURN_IF_ERROR(sessions_->Admit(call));
   if (request.at_revision() != 0) return InvalidField("at_revision", "is for one session, not for all");
+  FORGE_RETURN_IF_ERROR(sessions_->HearOfOthers());
   return sessions_->directory().Search(request, call, response);
 }
 
@@ -111,6 +113,7 @@ absl::Status Engine::UpdateInvestigation(const v1::UpdateInvestigationRequest& r
   FORGE_RETURN_IF_ERROR(CheckText(sessions_->limits(), request.goal(), "goal", Presence::kOptional));
   std::vector<v1::Session> similar;
   if (!request.goal().empty()) {
+    FORGE_RETURN_IF_ERROR(sessions_->HearOfOthers());
     FORGE_ASSIGN_OR_RETURN(similar, sessions_->directory().FindSimilar(request.goal(), request.session(), call));
   }
   return Write(*sessions_, request, call, response, [&](Commit& commit, const auto&, auto*) {
@@ -167,6 +170,10 @@ absl::Status Engine::DeleteSession(const v1::DeleteSessionRequest& request, cons
                                    v1::DeleteSessionResponse* response) {
   return sessions_->Delete(request, call, response);
 }
+
+bool Engine::Admits(const Call& call, const std::string& session) const { return sessions_->Admit(call, session).ok(); }
+
+absl::Status Engine::HearOfOthers() { return sessions_->HearOfOthers(); }
 
 void Engine::Shutdown() { sessions_->watchers().Close(); }
 

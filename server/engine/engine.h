@@ -54,6 +54,18 @@ struct EngineStats {
   size_t watchers = 0;
 };
 
+// Takes calls to the daemon that should answer them, where several share a log. Thread-safe.
+class Router {
+ public:
+  using Message = google::protobuf::MessageLite;
+
+  virtual ~Router() = default;
+
+  // Has `here` or another daemon fill in the response. An empty `session` stands for a search of them all.
+  virtual absl::Status Route(const Method& method, const std::string& session, const Message& request, const Call& call,
+                             Message* response, absl::FunctionRef<absl::Status()> here) = 0;
+};
+
 // One method for each row of methods.h; the proto files give the contracts. All are thread-safe, and block until what
 // they return is on disk. Failures are those of errors.h; after one, the response holds nothing of use.
 class Engine {
@@ -80,6 +92,29 @@ class Engine {
 #undef FORGE_SENDS
 #undef FORGE_UNARY
 
+  // How a transport calls a unary method: by way of the router, if there is one and the call needs a session in memory.
+  template <typename Request, typename Response>
+  absl::Status Answer(const Method& method, absl::Status (Engine::*unary)(const Request&, const Call&, Response*),
+                      const Request& request, const Call& call, Response* response) {
+    const auto here = [&] { return (this->*unary)(request, call, response); };
+    if constexpr (requires { request.all_sessions(); }) {
+      if (router_ != nullptr && request.all_sessions())
+        return router_->Route(method, "", request, call, response, here);
+    }
+    if constexpr (requires { request.session(); }) {
+      if (router_ != nullptr && Admits(call, request.session())) {
+        return router_->Route(method, request.session(), request, call, response, here);
+      }
+    }
+    return here();
+  }
+
+  // Call it before any call comes. The router must outlast them all.
+  void set_router(Router* router) { router_ = router; }
+
+  // Wakes the watchers of what other daemons have committed. With a shared log, call it several times a second.
+  absl::Status HearOfOthers();
+
   // Ends the open watches and refuses new calls, both with ERROR_REASON_SHUTTING_DOWN. Other calls run to their end.
   void Shutdown();
 
@@ -91,7 +126,10 @@ class Engine {
   EngineStats stats() const;
 
  private:
+  bool Admits(const Call& call, const std::string& session) const;
+
   std::unique_ptr<Sessions> sessions_;
+  Router* router_ = nullptr;
 };
 
 }  // namespace forge::session

@@ -20,7 +20,7 @@ absl::Status ReadRecords(const storage::Log& log, std::string_view uid, uint64_t
                          std::string_view mention) {
   std::vector<char> block(kArenaBytes);
   google::protobuf::Arena arena(block.data(), block.size());
-  return FromStorage(log.Read(uid, first, last, [&](uint64_t revision, std::string_view bytes) {
+  return FromStorageRead(log.Read(uid, first, last, [&](uint64_t revision, std::string_view bytes) {
     if (bytes.find(mention) == std::string_view::npos) return absl::OkStatus();
     arena.Reset();
     auto* record = log::Record::default_instance().New(&arena);

@@ -1,6 +1,7 @@
 // One session in memory.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <cstddef>
@@ -43,6 +44,12 @@ struct Resident {
     replay.reset();
     state.reset();
     charge.Set(0);
+  }
+  // Drops the state unless it has, or is loading, all that the log had of the session when it gave this entry.
+  void DiscardIfBehind(const storage::SessionEntry& found) ABSL_EXCLUSIVE_LOCKS_REQUIRED(lock) {
+    if (state && (entry.uid != found.uid || std::max(entry.last_revision, state->revision()) < found.last_revision)) {
+      Discard();
+    }
   }
   // Takes note of the state's present size.
   void Recount() ABSL_EXCLUSIVE_LOCKS_REQUIRED(lock) { charge.Set(state->estimated_bytes()); }

@@ -1,6 +1,5 @@
 // Engine::ListSessions: the overviews of the sessions that a caller may read.
 #include <algorithm>
-#include <limits>
 #include <tuple>
 #include <vector>
 
@@ -30,8 +29,8 @@ absl::Status Engine::ListSessions(const v1::ListSessionsRequest& request, const 
   FORGE_RETURN_IF_ERROR(sessions_->Admit(call));
   const std::string_view list = request.latest_first() ? "sessions by activity" : "sessions";
   FORGE_ASSIGN_OR_RETURN(const std::optional<Cursor> cursor, DecodePageToken(list, request.page_token()));
-  const std::vector<storage::SessionEntry> entries =
-      sessions_->log().List(request.prefix(), "", std::numeric_limits<size_t>::max());
+  FORGE_ASSIGN_OR_RETURN(const std::vector<storage::SessionEntry> entries,
+                         FromStorageRead(sessions_->log().ListAll(request.prefix())));
   std::vector<Place> places;
   for (const storage::SessionEntry& entry : entries) {
     if (!entry.name.starts_with(call.session_prefix)) continue;

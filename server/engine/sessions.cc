@@ -27,6 +27,11 @@ absl::Status NameTaken(std::string_view name) {
       fmt::format("the session {} exists, or is being made; choose another name, or delete it first", Quote(name)));
 }
 
+// A refusal by the log is certain to have changed nothing.
+absl::Status FromCommit(const absl::Status& status) {
+  return absl::IsAborted(status) ? SessionMoving() : FromStorage(status);
+}
+
 }  // namespace
 
 void AttachReceipt(const WriteCall& write, log::Record& record) {
@@ -58,6 +63,14 @@ void Sessions::Publish(const std::string& session) {
   watchers_.Notify(session);
 }
 
+absl::Status Sessions::HearOfOthers() {
+  if (!log_.shared()) return absl::OkStatus();
+  const MutexLock lock(hearing_);
+  FORGE_ASSIGN_OR_RETURN(const std::vector<std::string> changed, FromStorageRead(log_.TakeChanges()));
+  for (const std::string& session : changed) Publish(session);
+  return absl::OkStatus();
+}
+
 int64_t Sessions::NowMicros() const {
   return std::chrono::duration_cast<std::chrono::microseconds>(options_.clock().time_since_epoch()).count();
 }
@@ -75,7 +88,7 @@ absl::Status Sessions::Admit(const Call& call, std::string_view session, std::st
 
 absl::StatusOr<storage::SessionEntry> Sessions::Find(const std::string& session, const Call& call) const {
   FORGE_RETURN_IF_ERROR(Admit(call, session));
-  std::optional<storage::SessionEntry> entry = log_.Find(session);
+  FORGE_ASSIGN_OR_RETURN(std::optional<storage::SessionEntry> entry, FromStorageRead(log_.Find(session)));
   if (!entry) return SessionNotFound(session);
   return *std::move(entry);
 }
@@ -83,10 +96,15 @@ absl::StatusOr<storage::SessionEntry> Sessions::Find(const std::string& session,
 absl::Status Sessions::Read(const std::string& session, const Call& call,
                             absl::FunctionRef<absl::Status(State&)> read) {
   FORGE_RETURN_IF_ERROR(Admit(call, session));
+  std::optional<storage::SessionEntry> latest;
+  if (log_.shared()) {
+    FORGE_ASSIGN_OR_RETURN(latest, Find(session, call));
+  }
   const Cache::Pin pin(cache_, session);
   Resident& resident = pin.resident();
   storage::Ticket ticket;
   const auto look = [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(resident.lock) {
+    if (latest) resident.DiscardIfBehind(*latest);
     FORGE_RETURN_IF_ERROR(cache_.Load(resident, call));
     if (!resident.state) return SessionNotFound(session);
     ticket = resident.ticket;
@@ -148,12 +166,12 @@ std::optional<absl::Status> Sessions::ReadBesideWrite(Standby& standby, const Ca
   Call while_writing = call;
   while_writing.cancelled = [&] { return !standby.due() || !call.Check().ok(); };
   // Commits from before the write may have been acknowledged since the load began.
-  const std::optional<storage::SessionEntry> entry = log_.Find(resident.name);
+  FORGE_ASSIGN_OR_RETURN(const std::optional<storage::SessionEntry> entry, FromStorageRead(log_.Find(resident.name)));
   if (!entry) return SessionNotFound(resident.name);
 
   std::optional<absl::Status> status;
   const absl::Status loaded = resident.lock.Run(while_writing, [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(resident.lock) {
-    if (resident.entry.uid != entry->uid || resident.entry.last_revision < entry->last_revision) resident.Discard();
+    resident.DiscardIfBehind(*entry);
     FORGE_RETURN_IF_ERROR(cache_.Load(resident, while_writing));
     if (resident.state) status = read(*resident.state);
     return absl::OkStatus();
@@ -173,9 +191,10 @@ absl::Status Sessions::Write(const WriteCall& write, absl::FunctionRef<absl::Sta
   const absl::Status status = resident.lock.Run(write.call, [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(resident.lock) {
     absl::Status done = WriteLocked(resident, pin.standby(), write, change, conclude, written);
     ticket = resident.ticket;
+    if (log_.shared() && !written.committed) FORGE_RETURN_IF_ERROR(CheckWasCurrent(resident, written));
     return done;
   });
-  FORGE_RETURN_IF_ERROR(FromStorage(log_.Wait(ticket)));
+  FORGE_RETURN_IF_ERROR(FromCommit(log_.Wait(ticket)));
   FORGE_RETURN_IF_ERROR(status);
   if (written.answered_at != 0) return AnswerRetry(write, written.uid, written.answered_at);
   if (written.committed) {
@@ -187,19 +206,31 @@ absl::Status Sessions::Write(const WriteCall& write, absl::FunctionRef<absl::Sta
   return absl::OkStatus();
 }
 
+// Under the lock no other write of this daemon can be queued, so whatever the log has beyond that came from elsewhere.
+absl::Status Sessions::CheckWasCurrent(Resident& resident, const Written& written) {
+  if (written.seen == 0) return absl::OkStatus();  // The log has just been asked.
+  FORGE_RETURN_IF_ERROR(FromCommit(log_.Wait(resident.ticket)));
+  FORGE_ASSIGN_OR_RETURN(const std::optional<storage::SessionEntry> entry, FromStorageRead(log_.Find(resident.name)));
+  if (entry && entry->uid == written.uid && entry->last_revision <= written.seen) return absl::OkStatus();
+  resident.Discard();
+  return SessionMoving();
+}
+
 absl::Status Sessions::WriteLocked(Resident& resident, Standby& standby, const WriteCall& write,
                                    absl::FunctionRef<absl::Status(Commit&)> change,
                                    absl::FunctionRef<v1::Outcome*(uint64_t revision)> conclude, Written& written) {
   FORGE_RETURN_IF_ERROR(cache_.Load(resident, write.call));
+  if (resident.state) written = {.uid = resident.entry.uid, .seen = resident.state->revision()};
   if (resident.state && !write.options.request_id().empty()) {
     if (const std::optional<uint64_t> revision = resident.state->FindRequest(write.options.request_id())) {
-      written = {.answered_at = *revision, .uid = resident.entry.uid};
+      written.answered_at = *revision;
       return absl::OkStatus();
     }
   }
   // While the log is failing, what it holds may yet grow by the failed commits, so not even a refusal would be sure.
   FORGE_RETURN_IF_ERROR(FromStorage(resident.fault));
   FORGE_RETURN_IF_ERROR(CheckRevision(write.options, resident.state ? resident.state->revision() : 0));
+  if (resident.state) FORGE_RETURN_IF_ERROR(resident.state->FinishIndex(write.call));
   if (write.growth > 0) {
     cache_.MakeRoom(write.growth);
     FORGE_RETURN_IF_ERROR(CheckLimit(limits(), &Limits::memory_bytes, cache_.bytes() + write.growth));
@@ -227,7 +258,7 @@ absl::Status Sessions::WriteLocked(Resident& resident, Standby& standby, const W
 
   AttachReceipt(write, commit.record());
   const absl::StatusOr<storage::Ticket> ticket =
-      log_.Append(resident.entry, revision, commit.record().SerializeAsString());
+      log_.Append(resident.entry, revision, commit.record().SerializeAsString(), resident.ticket);
   if (absl::IsAlreadyExists(ticket.status())) {
     return Error(v1::ERROR_REASON_WRONG_STATE,
                  fmt::format("a fork or an import is making the session {}; try again after it", Quote(write.session)));
@@ -262,7 +293,8 @@ absl::Status Sessions::Create(const std::string& name, const WriteCall& write,
                               absl::FunctionRef<absl::Status(const std::string& uid, storage::Log::RecordSink)> fill,
                               absl::FunctionRef<absl::Status()> before_retry) {
   FORGE_RETURN_IF_ERROR(CheckOptions(limits(), write.options));
-  if (const std::optional<storage::SessionEntry> entry = log_.Find(name)) {
+  FORGE_ASSIGN_OR_RETURN(const std::optional<storage::SessionEntry> entry, FromStorageRead(log_.Find(name)));
+  if (entry) {
     if (write.options.request_id().empty()) return NameTaken(name);
     std::optional<uint64_t> revision;
     FORGE_RETURN_IF_ERROR(Read(name, write.call, [&](const State& state) {
@@ -299,7 +331,8 @@ absl::Status Sessions::DeleteLocked(Resident& resident, const v1::DeleteSessionR
   log_.Wait(resident.ticket).IgnoreError();
   // A failing log may yet grow by the failed commits, so only a deletion that depends on nothing goes ahead.
   const absl::Status health = FromStorage(log_.Health());
-  const std::optional<storage::SessionEntry> entry = log_.Find(request.session());
+  FORGE_ASSIGN_OR_RETURN(const std::optional<storage::SessionEntry> entry,
+                         FromStorageRead(log_.Find(request.session())));
   if (!entry || request.options().has_expected_revision()) FORGE_RETURN_IF_ERROR(health);
   if (!entry || (!request.uid().empty() && request.uid() != entry->uid)) {
     if (!request.options().request_id().empty()) return absl::OkStatus();
@@ -310,7 +343,7 @@ absl::Status Sessions::DeleteLocked(Resident& resident, const v1::DeleteSessionR
   }
   FORGE_RETURN_IF_ERROR(CheckRevision(request.options(), entry->last_revision));
   resident.Discard();
-  FORGE_RETURN_IF_ERROR(FromStorage(log_.Drop(entry->uid)));
+  FORGE_RETURN_IF_ERROR(FromCommit(log_.Drop(entry->uid)));
   Publish(request.session());
   response->set_revision(entry->last_revision);
   return absl::OkStatus();

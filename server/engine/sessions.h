@@ -2,6 +2,9 @@
 //
 // Both work under the session's lock, release it, and only then wait until the revision that they saw is on disk. So
 // writers share a sync, and no reply, not even an error, shows what a crash could take back.
+//
+// In a shared log, memory may be behind. A commit is then refused by the log, and any other answer is checked against
+// it.
 #pragma once
 
 #include <atomic>
@@ -89,6 +92,9 @@ class Sessions {
 
   absl::Status Delete(const v1::DeleteSessionRequest& request, const Call& call, v1::DeleteSessionResponse* response);
 
+  // Tells the directory and the watchers of all that other daemons have committed by now.
+  absl::Status HearOfOthers();
+
   size_t EvictIdle() { return cache_.EvictUnusedSince(options_.clock() - options_.idle_time); }
   EngineStats stats() const;
 
@@ -97,7 +103,8 @@ class Sessions {
   struct Written {
     bool committed = false;
     uint64_t answered_at = 0;  // For a retry: the revision whose record has the reply.
-    std::string uid;           // With `answered_at`.
+    std::string uid;           // Of the session that it found.
+    uint64_t seen = 0;         // The revision that it found, or 0 if it found no session.
     size_t beliefs = 0;
     size_t contradictions = 0;
   };
@@ -109,6 +116,8 @@ class Sessions {
                            absl::FunctionRef<absl::Status(Commit&)> change,
                            absl::FunctionRef<v1::Outcome*(uint64_t revision)> conclude, Written& written)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(resident.lock);
+  // For a write that has committed nothing: fails, and drops the state, if its answer came from one that was behind.
+  absl::Status CheckWasCurrent(Resident& resident, const Written& written) ABSL_EXCLUSIVE_LOCKS_REQUIRED(resident.lock);
   absl::Status DeleteLocked(Resident& resident, const v1::DeleteSessionRequest& request,
                             v1::DeleteSessionResponse* response) ABSL_EXCLUSIVE_LOCKS_REQUIRED(resident.lock);
   absl::Status AnswerRetry(const WriteCall& write, std::string_view uid, uint64_t revision);
@@ -122,6 +131,7 @@ class Sessions {
   Watchers watchers_;
   Feed feed_;
   Directory directory_;
+  Mutex hearing_;  // So that nobody finds no news while another is still passing it on.
 
   std::atomic<uint64_t> commits_ = 0;
   std::atomic<uint64_t> beliefs_added_ = 0;

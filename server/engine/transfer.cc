@@ -9,6 +9,7 @@
 #include "server/api/errors.h"
 #include "server/base/hash.h"
 #include "server/base/text.h"
+#include "server/claims/model/packing.h"
 #include "server/engine/records.h"
 #include "server/engine/sessions.h"
 #include "server/state/replay.h"
@@ -56,10 +57,14 @@ absl::Status AppendLine(const google::protobuf::Message& message, std::string& f
   return absl::OkStatus();
 }
 
-// Applying a record shows that it is sound. This holds its names and beliefs to the rules for a caller's own.
+// Applying a record shows that it is sound. This holds its names, beliefs and readings to the rules for a caller's own.
 absl::Status CheckImported(const Limits& limits, const log::Record& record) {
   FORGE_RETURN_IF_ERROR(CheckName(limits, record.author(), "author", Presence::kOptional));
   for (const log::Change& change : record.changes()) {
+    if (!claims::Unpack(change.has_belief_added() ? change.belief_added().reading()
+                                                  : change.belief_updated().reading())) {
+      return Error(v1::ERROR_REASON_DAMAGED_DATA, "a reading is malformed");
+    }
     if (change.has_belief_added()) FORGE_RETURN_IF_ERROR(CheckNewBelief(limits, change.belief_added().belief()));
     if (change.has_dependency_added())
       FORGE_RETURN_IF_ERROR(CheckDependency(limits, change.dependency_added().depends_on()));

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <functional>
-#include <limits>
 #include <map>
 #include <utility>
 
@@ -46,31 +45,33 @@ class Follower {
 
   absl::Status Run() {
     FORGE_RETURN_IF_ERROR(CheckLimit(sessions_.limits(), &Limits::watchers, subscription_.ordinal()));
-    storage::Epoch epoch = log_.epoch();
     FORGE_RETURN_IF_ERROR(Start());
-    for (std::set<std::string> changed = AllNames();; changed = subscription_.Await(kPatience)) {
+    std::optional<storage::Epoch> listed;
+    for (std::set<std::string> changed;; changed = subscription_.Await(kPatience)) {
       FORGE_RETURN_IF_ERROR(sessions_.Admit(call_));
+      // Cut off from a shared log, it would hear nothing while others write. Its caller may do better elsewhere.
+      if (log_.shared()) FORGE_RETURN_IF_ERROR(FromStorageRead(log_.Health()));
       // A recovery can bring back commits whose writers were told of a failure, and so announced nothing.
-      if (const storage::Epoch now = log_.epoch(); std::exchange(epoch, now) != now) changed.merge(AllNames());
+      if (const storage::Epoch now = log_.epoch(); std::exchange(listed, now) != now) {
+        FORGE_RETURN_IF_ERROR(AddAllNames(changed));
+      }
       for (const std::string& name : changed) FORGE_RETURN_IF_ERROR(CatchUp(name));
     }
   }
 
  private:
-  std::vector<storage::SessionEntry> Entries() const {
-    if (request_.all_sessions()) return log_.List(call_.session_prefix, "", std::numeric_limits<size_t>::max());
-    std::vector<storage::SessionEntry> entries;
-    if (std::optional<storage::SessionEntry> entry = log_.Find(request_.session()))
-      entries.push_back(*std::move(entry));
-    return entries;
+  absl::StatusOr<std::vector<storage::SessionEntry>> Entries() const {
+    if (request_.all_sessions()) return FromStorageRead(log_.ListAll(call_.session_prefix));
+    FORGE_ASSIGN_OR_RETURN(const auto entry, FromStorageRead(log_.Find(request_.session())));
+    return entry ? std::vector{*entry} : std::vector<storage::SessionEntry>();
   }
 
   // Of the sessions that there are, and those that there were.
-  std::set<std::string> AllNames() const {
-    std::set<std::string> names;
-    for (const storage::SessionEntry& entry : Entries()) names.insert(entry.name);
+  absl::Status AddAllNames(std::set<std::string>& names) const {
+    FORGE_ASSIGN_OR_RETURN(const std::vector<storage::SessionEntry> entries, Entries());
+    for (const storage::SessionEntry& entry : entries) names.insert(entry.name);
     for (const auto& [name, place] : places_) names.insert(name);
-    return names;
+    return absl::OkStatus();
   }
 
   absl::Status Start() {
@@ -78,14 +79,15 @@ class Follower {
     for (const v1::WatchPosition& position : request_.after()) resumed[position.session_uid()] = position;
     v1::WatchResponse opening;
     opening.set_started(true);
-    for (const storage::SessionEntry& entry : Entries()) {
+    FORGE_ASSIGN_OR_RETURN(const std::vector<storage::SessionEntry> entries, Entries());
+    for (const storage::SessionEntry& entry : entries) {
       FORGE_RETURN_IF_ERROR(sessions_.Admit(call_));
       const auto left = resumed.extract(entry.uid);
       const uint64_t asked = request_.from_revision() == 0 ? entry.last_revision : request_.from_revision() - 1;
       v1::WatchPosition& position = *opening.add_positions();
       position.set_session_uid(entry.uid);
       position.set_revision(left ? left.mapped().revision() : asked);
-      position.set_generation(GenerationAt(entry, position.revision()));
+      FORGE_ASSIGN_OR_RETURN(*position.mutable_generation(), GenerationAt(entry, position.revision()));
       if (left) FORGE_RETURN_IF_ERROR(CheckSameHistory(entry, left.mapped(), position.generation()));
       Follow(entry, position.revision());
     }
@@ -102,11 +104,12 @@ class Follower {
     return absl::OkStatus();
   }
 
-  // Empty where there is no commit, or none that can be read.
-  std::string GenerationAt(storage::SessionEntry entry, uint64_t revision) {
-    if (revision == 0 || revision > entry.last_revision) return {};
+  // Empty where there is no commit, or only a damaged one.
+  absl::StatusOr<std::string> GenerationAt(storage::SessionEntry entry, uint64_t revision) {
+    if (revision == 0 || revision > entry.last_revision) return "";
     entry.last_revision = revision;
     const absl::StatusOr<Feed::Part> part = sessions_.feed().Get(entry, revision, 0, call_);
+    if (absl::IsUnavailable(part.status())) return part.status();
     return part.ok() ? (*part)->generation() : "";
   }
 
@@ -135,7 +138,7 @@ class Follower {
   }
 
   absl::Status CatchUp(const std::string& name) {
-    const std::optional<storage::SessionEntry> entry = log_.Find(name);
+    FORGE_ASSIGN_OR_RETURN(const std::optional<storage::SessionEntry> entry, FromStorageRead(log_.Find(name)));
     auto known = places_.find(name);
     if (known != places_.end() && (!entry || entry->uid != known->second.uid())) {
       FORGE_RETURN_IF_ERROR(SendDeletion(known->second));

@@ -54,15 +54,13 @@ absl::Status Gate::Run(Access access, const std::string& session, Caller& caller
   const absl::Cleanup free_place = [&] {
     if (counted) places_.GiveBack(session);
   };
-  try {
+  return CatchingFaults([&] {
     return handler({.author = std::move(grant.author),
                     .session_prefix = std::move(grant.session_prefix),
                     .read_only = !grant.may_write,
                     .deadline = caller.deadline(),
                     .cancelled = [&caller] { return caller.HasGone(); }});
-  } catch (const std::exception& error) {
-    return Error(v1::ERROR_REASON_INTERNAL, fmt::format("a fault in Forge; please report it: {}", error.what()));
-  }
+  });
 }
 
 absl::Status Gate::Reauthorize(const Caller& caller, const Call& call) const {

@@ -30,24 +30,15 @@ class Caller {
   // Where it comes from, for the log.
   virtual std::string peer() const = 0;
 
-  // Whether it has stopped waiting. Asking the transport takes a system call, so a quick call never asks and a long one
-  // seldom.
+  // Whether it has stopped waiting.
   bool HasGone() {
-    if (const Clock::time_point now = Clock::now(); !gone_ && now >= next_look_) {
-      gone_ = LooksGone();
-      next_look_ = now + kInterval;
-    }
-    return gone_;
+    return gone_.Ask([this] { return LooksGone(); });
   }
 
  private:
-  using Clock = std::chrono::steady_clock;
-  static constexpr std::chrono::milliseconds kInterval{2};
-
   virtual bool LooksGone() = 0;
 
-  Clock::time_point next_look_ = Clock::now() + kInterval;
-  bool gone_ = false;
+  SeldomAsked gone_;
 };
 
 // What every call passes through, whatever its transport: the access check and the limit on concurrent calls on the way

@@ -21,6 +21,10 @@ struct TlsFiles {
 // The daemon's command line, whose help says what each of these means. An empty string stands for an absent flag.
 struct Options {
   std::string data_dir;
+  std::string store;
+  std::string peer_listen;
+  std::string peer_advertise;
+  std::chrono::seconds lease{3};
   std::string backup_dir;
   std::string vocabulary_file;
 

@@ -11,23 +11,25 @@ namespace {
 using session::Engine;
 
 template <typename Request, typename Response>
-absl::Status Invoke(absl::Status (Engine::*unary)(const Request&, const Call&, Response*), Engine& engine,
-                    const Call& call, const Traffic& traffic) {
+absl::Status Invoke(const Method& method, absl::Status (Engine::*unary)(const Request&, const Call&, Response*),
+                    Engine& engine, const Call& call, const Traffic& traffic) {
   Response response;
-  FORGE_RETURN_IF_ERROR((engine.*unary)(static_cast<const Request&>(traffic.first), call, &response));
+  FORGE_RETURN_IF_ERROR(engine.Answer(method, unary, static_cast<const Request&>(traffic.first), call, &response));
   traffic.send(response);
   return absl::OkStatus();
 }
 
 template <typename Request, typename Response>
-absl::Status Invoke(absl::Status (Engine::*sends)(const Request&, const Call&, Engine::Sink<Response>), Engine& engine,
+absl::Status Invoke(const Method& /*method*/,
+                    absl::Status (Engine::*sends)(const Request&, const Call&, Engine::Sink<Response>), Engine& engine,
                     const Call& call, const Traffic& traffic) {
   return (engine.*sends)(static_cast<const Request&>(traffic.first), call,
                          [&](const Response& response) { return traffic.send(response); });
 }
 
 template <typename Request, typename Response>
-absl::Status Invoke(absl::Status (Engine::*receives)(Engine::Source<Request>, const Call&, Response*), Engine& engine,
+absl::Status Invoke(const Method& /*method*/,
+                    absl::Status (Engine::*receives)(Engine::Source<Request>, const Call&, Response*), Engine& engine,
                     const Call& call, const Traffic& traffic) {
   bool begun = false;
   const auto next = [&](Request* request) {
@@ -47,7 +49,7 @@ absl::Status Invoke(absl::Status (Engine::*receives)(Engine::Source<Request>, co
   {"/forge.v1." Service "Service/" #Name,                                                           \
    {&methods::k##Name, &v1::Name##Request::default_instance(), std::string_view(#shape) != "UNARY", \
     [](Engine& engine, const Call& call, const Traffic& traffic) {                                  \
-      return Invoke(&Engine::Name, engine, call, traffic);                                          \
+      return Invoke(methods::k##Name, &Engine::Name, engine, call, traffic);                        \
     }}},
 #define FORGE_BELIEF(Name, access, shape) FORGE_ROUTE("Belief", Name, shape)
 #define FORGE_CONTRADICTION(Name, access, shape) FORGE_ROUTE("Contradiction", Name, shape)

@@ -80,9 +80,10 @@ absl::Status GetContradiction(const State& state, const v1::GetContradictionRequ
   return absl::OkStatus();
 }
 
-absl::Status FindRelatedBeliefs(const State& state, const v1::FindRelatedBeliefsRequest& request, const Call&,
+absl::Status FindRelatedBeliefs(const State& state, const v1::FindRelatedBeliefsRequest& request, const Call& call,
                                 v1::FindRelatedBeliefsResponse* response) {
   FORGE_ASSIGN_OR_RETURN(const Node belief, state.RequireBelief(request.belief_id()));
+  FORGE_RETURN_IF_ERROR(state.FinishIndex(call));
   const uint32_t limit = ClampCount(request.limit(), kUsualRelated, kMostRelated);
   std::vector<detect::Relation> relations;
   if (request.candidate_ids().empty()) {

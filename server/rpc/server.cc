@@ -62,12 +62,13 @@ absl::StatusOr<std::unique_ptr<grpc::Server>> Launch(grpc::ServerBuilder& builde
 }  // namespace
 
 Server::Server(session::Engine& engine, gate::Gate& gate)
-    : engine_(engine), gate_(gate), services_(MakeApiServices(engine, gate)) {}
-
-absl::Status Server::Start(const gate::Options& options, const gate::Listeners& listeners) {
+    : engine_(engine), gate_(gate), services_(MakeApiServices(engine, gate)) {
   CaptureLibraryLogs();
   // Debian builds Abseil with its debugging on, and gRPC would pay for that at every lock.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+}
+
+absl::Status Server::Start(const gate::Options& options, const gate::Listeners& listeners) {
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   FORGE_RETURN_IF_ERROR(StartApi(options, listeners));
   return listeners.health ? StartHealth(*listeners.health) : absl::OkStatus();

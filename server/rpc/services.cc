@@ -78,8 +78,9 @@ class Handlers : public Api::Service {
 
 #define FORGE_UNARY(Name)                                                                                              \
   grpc::Status Name(ServerContext* context, const v1::Name##Request* request, v1::Name##Response* response) override { \
-    return Serve(methods::k##Name, SessionOf(*request), *context,                                                      \
-                 [&](const Call& call) { return engine_.Name(*request, call, response); });                            \
+    return Serve(methods::k##Name, SessionOf(*request), *context, [&](const Call& call) {                              \
+      return engine_.Answer(methods::k##Name, &Engine::Name, *request, call, response);                                \
+    });                                                                                                                \
   }
 
 #define FORGE_SENDS(Name)                                                                                  \

@@ -1,5 +1,5 @@
 // How each change of the log alters a State. Writes, replay and imports all come through here, and since an import can
-// be forged, nothing in a change is taken on trust.
+// be forged, nothing in a change is taken on trust. Only readings are left unopened: a malformed one says nothing.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,7 +8,6 @@
 
 #include "server/api/errors.h"
 #include "server/base/text.h"
-#include "server/claims/model/packing.h"
 #include "server/state/events.h"
 #include "server/state/record.pb.h"
 #include "server/state/state.h"
@@ -40,12 +39,6 @@ absl::StatusOr<graph::Edge> Resolve(const BeliefTable& beliefs, const v1::Depend
   return graph::Edge{.target = target, .type = static_cast<graph::EdgeType>(edge.type()), .strength = strength};
 }
 
-absl::StatusOr<claims::Reading> Decode(std::string_view packed) {
-  std::optional<claims::Reading> reading = claims::Unpack(packed);
-  FORGE_RETURN_IF_ERROR(Require(reading.has_value(), "a reading is malformed"));
-  return *std::move(reading);
-}
-
 void KeepDetails(const v1::NewBelief& belief, BeliefEntry& entry) {
   entry.sample = belief.sample();
   if (belief.has_source()) entry.mutable_details().source = belief.source();
@@ -64,7 +57,6 @@ absl::Status State::Admit(const log::BeliefAdded& addition, const Stamp& stamp) 
   FORGE_RETURN_IF_ERROR(Require(belief.kind() != 0 && v1::BeliefKind_IsValid(belief.kind()), "a belief has no kind"));
   FORGE_RETURN_IF_ERROR(Require(IsFraction(belief.confidence()), "a confidence is out of range"));
   FORGE_RETURN_IF_ERROR(Require(std::cmp_less(belief.depends_on_size(), kMostEdges), "a belief has too many edges"));
-  FORGE_ASSIGN_OR_RETURN(claims::Reading reading, Decode(addition.reading()));
   std::vector<graph::Edge> edges;
   edges.reserve(belief.depends_on_size());
   for (const v1::Dependency& edge : belief.depends_on()) {
@@ -86,7 +78,7 @@ absl::Status State::Admit(const log::BeliefAdded& addition, const Stamp& stamp) 
   const Node node = graph_.Add(static_cast<graph::Kind>(belief.kind()),
                                belief.has_confidence() ? std::optional(belief.confidence()) : std::nullopt, edges);
   graph_.SetAxiom(node, belief.axiom());
-  detector_.Admit(node, std::move(reading), addition.reading(), observed_before);
+  detector_.Admit(node, addition.reading(), observed_before);
   return absl::OkStatus();
 }
 
@@ -197,10 +189,7 @@ class State::Applier {
       Details(belief).claims.assign(update.claims().claims().begin(), update.claims().claims().end());
       state_.estimated_bytes_ += update.claims().ByteSizeLong();
     }
-    if (update.has_reading()) {
-      FORGE_ASSIGN_OR_RETURN(claims::Reading reading, Decode(update.reading()));
-      state_.detector_.Reread(belief, std::move(reading), update.reading());
-    }
+    if (update.has_reading()) state_.detector_.Reread(belief, update.reading());
     return absl::OkStatus();
   }
 

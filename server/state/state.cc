@@ -120,6 +120,11 @@ void State::RememberEvents(const log::Record& record) {
   while (recent_events_.size() > kRecentEvents) recent_events_.pop_front();
 }
 
+absl::Status State::FinishIndex(const Call& call) const {
+  while (detector_.IndexSome()) FORGE_RETURN_IF_ERROR(call.Check());
+  return absl::OkStatus();
+}
+
 absl::Status State::Suppose(const log::BeliefAdded& addition, const std::function<void(Node)>& look) {
   FORGE_RETURN_IF_ERROR(Admit(addition, {.revision = revision_ + 1}));
   const absl::Cleanup withdraw = [this] {

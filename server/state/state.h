@@ -16,6 +16,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "forge/v1/commit.pb.h"
+#include "server/api/call.h"
 #include "server/detect/detector.h"
 #include "server/graph/graph.h"
 #include "server/search/text_index.h"
@@ -126,6 +127,10 @@ class State final : public detect::BeliefFacts {
   void Seal(const log::Record& record);
   // Keeps the last events of the commit just sealed.
   void RememberEvents(const log::Record& record);
+
+  // Builds what comparing beliefs needs and a load leaves out, for as long as the call lasts. Otherwise the first
+  // comparison would, without a pause.
+  absl::Status FinishIndex(const Call& call) const;
 
   // Runs `look` on the state as it would be with one more belief, which `addition` adds.
   absl::Status Suppose(const log::BeliefAdded& addition, const std::function<void(Node)>& look);

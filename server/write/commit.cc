@@ -53,6 +53,7 @@ void Commit::Apply(log::Change change) {
   recorded = std::move(change);
   const absl::Status applied = state_.Apply(record_, recorded);
   if (!applied.ok()) throw std::logic_error("a write made an unsound record: " + std::string(applied.message()));
+  state_.detector().IndexSome();  // One at a time, so that a large batch can give way between them.
 }
 
 std::vector<graph::Change> Commit::Propagate() {

@@ -59,20 +59,22 @@ class RocksLog final : public Log {
     return fault_;
   }
 
-  std::optional<SessionEntry> Find(std::string_view name) const override {
+  absl::StatusOr<std::optional<SessionEntry>> Find(std::string_view name) const override {
     const MutexLock lock(mutex_);
     return catalogue_.Find(name, epoch());
   }
 
-  std::vector<SessionEntry> List(std::string_view prefix, std::string_view after, size_t limit) const override {
+  absl::StatusOr<std::vector<SessionEntry>> List(std::string_view prefix, std::string_view after,
+                                                 size_t limit) const override {
     const MutexLock lock(mutex_);
     return catalogue_.List(prefix, after, limit, epoch());
   }
 
   absl::Status Backup(const std::string& directory) override { return disk_->Backup(directory); }
 
-  absl::StatusOr<Ticket> Append(const SessionEntry& entry, uint64_t revision, std::string_view record) override;
-  absl::Status Wait(Ticket ticket) override;
+  absl::StatusOr<Ticket> Append(const SessionEntry& entry, uint64_t revision, std::string_view record,
+                                const Ticket& after) override;
+  absl::Status Wait(const Ticket& ticket) override;
   absl::Status Read(std::string_view uid, uint64_t first, uint64_t last, RecordVisitor visit) const override;
   absl::StatusOr<SessionEntry> Create(std::string_view name, std::string_view uid,
                                       absl::FunctionRef<absl::Status(RecordSink)> fill) override;
@@ -92,7 +94,7 @@ class RocksLog final : public Log {
   Ticket OpenTicket() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) { return {epoch(), open_group_}; }
   void EndEpoch(absl::Status fault) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   // These release the lock while they wait.
-  absl::Status Await(Ticket ticket) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  absl::Status Await(const Ticket& ticket) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Lead() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   // The newest durable revision of a session, or 0 if it has none.
@@ -143,7 +145,9 @@ absl::Status RocksLog::CheckWritable(Epoch expected) const {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Ticket> RocksLog::Append(const SessionEntry& entry, uint64_t revision, std::string_view record) {
+// A failure ends the epoch, and so takes every later record with it.
+absl::StatusOr<Ticket> RocksLog::Append(const SessionEntry& entry, uint64_t revision, std::string_view record,
+                                        const Ticket& /*after*/) {
   const std::string key = RecordKey(entry.uid, revision);
   const MutexLock lock(mutex_);
   FORGE_RETURN_IF_ERROR(CheckWritable(entry.epoch));
@@ -164,13 +168,13 @@ absl::StatusOr<Ticket> RocksLog::Append(const SessionEntry& entry, uint64_t revi
   return OpenTicket();
 }
 
-absl::Status RocksLog::Wait(Ticket ticket) {
+absl::Status RocksLog::Wait(const Ticket& ticket) {
   if (ticket.group == 0) return absl::OkStatus();
   const MutexLock lock(mutex_);
   return Await(ticket);
 }
 
-absl::Status RocksLog::Await(Ticket ticket) {
+absl::Status RocksLog::Await(const Ticket& ticket) {
   while (ticket.epoch == epoch()) {
     if (ticket.group <= durable_group_) return absl::OkStatus();
     if (writing_) {

@@ -16,6 +16,7 @@ function(forge_bench name source)
 endfunction()
 
 forge_bench(core core.cc forge_allocator forge_graph forge_storage benchmark)
-forge_bench(floor floor_server.cc forge_allocator forge_floor PkgConfig::floor_rocksdb absl::synchronization)
+forge_bench(floor floor_server.cc forge_allocator forge_floor PkgConfig::floor_rocksdb PostgreSQL::PostgreSQL
+            absl::synchronization)
 forge_bench(load load.cc forge_floor)
 forge_bench(minimal minimal_client.cc forge_floor)

@@ -64,7 +64,7 @@ void BareScan(benchmark::State& state, const std::string& folder, const std::str
     state.PauseTiming();
     log.reset();
     log = storage::OpenLog({.directory = folder}).value();
-    const storage::SessionEntry entry = log->Find(session).value();
+    const storage::SessionEntry entry = log->Find(session).value().value();
     state.ResumeTiming();
     const absl::Status read = log->Read(entry.uid, 1, entry.last_revision, [](uint64_t, std::string_view record) {
       benchmark::DoNotOptimize(record.data());

@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 import assistant_rows
+import cluster_rows
 import mcp_rows
 import read_rows
 import shape_rows
@@ -36,6 +37,9 @@ ROWS = {
     "restart": read_rows.restart,
     "memory": read_rows.memory,
     "cli": read_rows.command_line,
+    "postgres-add": cluster_rows.add,
+    "postgres-failover": cluster_rows.failover,
+    "postgres-cost": cluster_rows.cost,
     "hook": assistant_rows.hook,
     "run": assistant_rows.run_command,
     "chain": shape_rows.chain,

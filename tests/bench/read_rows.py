@@ -11,6 +11,7 @@ import workload
 from rig import (
     SESSION,
     Rig,
+    adds,
     bulk_adds,
     core_seconds,
     entry,
@@ -99,8 +100,11 @@ def restart(rig: Rig) -> Iterator[Line]:
     size = rig.size(1_000_000)
     folder = rig.copy_of_snapshot(size)
     scan = core_seconds("log", folder, SESSION)["scan"]
-    first_use = rig.forge(folder).time([read("GetBelief", belief_id="b0")]).seconds
-    yield Line(f"first use of {size:,} after a restart", first_use, "bare scan of its log", scan, at_most=15)
+    server = rig.forge(folder)
+    first_use = server.time([read("GetBelief", belief_id="b0")]).seconds
+    yield Line(f"first use of {size:,} after a restart", first_use, "bare scan of its log", scan, at_most=10)
+    first_add = server.time(adds(workload.session(size, size + 1))).seconds
+    yield Line("the first add after that, which builds the index", first_add, "bare scan of its log", scan)
 
 
 def memory(rig: Rig) -> Iterator[Line]:

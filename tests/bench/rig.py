@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 import workload
+from postgres import Postgres
 from workload import Belief, Json
 
 SESSION = "bench"
@@ -152,6 +153,11 @@ class Load:
         return Timing([(float(start), float(end)) for start, end in map(str.split, lines)], json.loads(reply))
 
 
+def processor_seconds(pid: int) -> float:
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
 @dataclass
 class Server:
     address: str
@@ -172,6 +178,9 @@ class Server:
     def peak_bytes(self) -> int:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(status.partition("VmHWM:")[2].split()[0]) * 1024
+
+    def processor_seconds(self) -> float:
+        return processor_seconds(self.process.pid)
 
     def stop(self) -> None:
         self.process.terminate()
@@ -256,10 +265,17 @@ class Rig:
         os.sync()  # Or the copy would be written out during the timed syncs.
         return copy
 
-    def floor(self) -> Server:
+    def floor(self, database: str | None = None) -> Server:
         folder = self.folder()
         address = f"unix:{folder}/socket"
-        return self._serve(address, program("forge-bench-floor"), address, folder / "data")
+        return self._serve(address, program("forge-bench-floor"), address, database or folder / "data")
+
+    def postgres(self) -> Postgres:
+        return self.cleanup.enter_context(Postgres())
+
+    def forge_on(self, database: str) -> Server:
+        address = f"unix:{self.folder()}/socket"
+        return self._serve(address, program("forge-server"), "--store", database, "--listen", address)
 
     def etcd(self) -> Server:
         address = free_address()

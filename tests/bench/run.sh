@@ -5,8 +5,9 @@
 #   tests/bench/run.sh add impact       only these rows; --list names them all
 #   tests/bench/run.sh --shrink 100     a quick trial, with sessions a hundredth of the size
 #
-# It needs the Debian packages libbenchmark-dev, etcd-server, npm and python3-venv. With FORGE_BIN_DIR set, it builds
-# nothing and measures the programs in that folder. Data goes under TMPDIR, or /var/tmp, which must be on a real disk.
+# It needs the Debian packages libbenchmark-dev, etcd-server, postgresql, npm and python3-venv. With FORGE_BIN_DIR set,
+# it builds nothing and measures the programs in that folder. Data goes under TMPDIR, or /var/tmp, which must be on a real
+# disk.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 

@@ -1,14 +1,14 @@
 #include "tests/daemon/traffic.h"
 
+#include <array>
 #include <atomic>
-#include <future>
+#include <mutex>
 #include <random>
 #include <sstream>
 #include <stdexcept>
 #include <thread>
 
-#include "absl/cleanup/cleanup.h"
-#include "tests/support/daemon.h"
+#include "tests/support/process.h"
 
 namespace forge::testing {
 namespace {
@@ -16,7 +16,6 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr int kWriters = 16;
-const std::vector<std::string> kSessions = {"north", "south"};
 // Added to each session once the writers have finished. A watcher stops there.
 constexpr char kLastStatement[] = "Closed the case";
 
@@ -34,94 +33,119 @@ Sighting FromBelief(const std::string& session, const Json& belief) {
   return {session, Number(belief["revision"]), belief["id"], belief["statement"]};
 }
 
+// A client's connection, which after a failure may be to the next daemon.
+struct Seat {
+  size_t daemon = 0;
+  bool roams = false;
+  Connection client;
+};
+
 class Traffic {
  public:
-  Record Run(int kills, uint32_t seed) {
-    std::vector<std::future<std::vector<Write>>> writers;
-    std::vector<std::future<Watched>> watchers;
-    std::future<std::vector<Sighting>> reader;
-    // Declared after the futures, so that on any failure the clients give up before those wait for them.
-    const absl::Cleanup abandon = [this] {
-      abandoned_ = true;
-      daemon_.Kill();
-    };
+  explicit Traffic(Victim& victim) : victim_(victim), addresses_(victim.addresses()) {}
 
-    for (int writer = 0; writer < kWriters; ++writer) {
-      writers.push_back(std::async(std::launch::async, &Traffic::KeepWriting, this, writer));
-    }
-    for (const auto& sessions : {kSessions, kSessions, {kSessions[0]}, {kSessions[1]}}) {
-      watchers.push_back(std::async(std::launch::async, &Traffic::KeepWatching, this, sessions));
-    }
-    reader = std::async(std::launch::async, &Traffic::KeepReading, this);
-    KeepKilling(kills, seed);
+  Record Run(int faults, uint32_t seed) {
+    const std::vector<std::string>& both = kTrafficSessions;
+    record_.writers.resize(kWriters);
+    record_.watchers = {{both}, {both}, {{both[0]}}, {{both[1]}}};
+    std::vector<std::jthread> watchers;
+    std::vector<std::jthread> others;
+    const auto start = [this](std::vector<std::jthread>& threads, auto work, size_t count) {
+      for (size_t number = 0; number < count; ++number) {
+        threads.emplace_back([this, work, number] { Guard([&] { (this->*work)(number); }); });
+      }
+    };
+    start(others, &Traffic::KeepWriting, kWriters);
+    start(others, &Traffic::KeepReading, addresses_.size());
+    start(watchers, &Traffic::KeepWatching, record_.watchers.size());
+    Guard([&] { CauseFaults(faults, seed); });
 
     finishing_ = true;
-    Record record{.read = reader.get()};
-    for (auto& writer : writers) record.writers.push_back(writer.get());
-    for (const std::string& session : kSessions) {
-      Write last{session, {kLastStatement}};
-      Connection client(daemon_.address());
-      Send(client, last);
-      record.writers.push_back({last});
-    }
-    for (auto& watcher : watchers) record.watchers.push_back(watcher.get());
-    daemon_.Restart();
-    TakeStock(record);
-    return record;
+    if (abandoned_) victim_.KillAll();
+    others.clear();
+    if (!abandoned_) Guard([&] { WriteTheEnd(); });
+    if (abandoned_) victim_.KillAll();
+    watchers.clear();
+    if (!abandoned_) Guard([&] { TakeStock(); });
+    return std::move(record_);
   }
 
  private:
-  void KeepKilling(int kills, uint32_t seed) {
-    std::mt19937 random(seed);
-    for (int kill = 0; kill < kills; ++kill) {
-      const int enough = acknowledged_ + 1 + static_cast<int>(random() % 100);
-      if (!Eventually([&] { return acknowledged_ >= enough; })) throw std::runtime_error("stuck:\n" + daemon_.log());
-      daemon_.Kill();
-      // Now and then the next one dies too, somewhere in its recovery.
-      if (random() % 4 == 0) {
-        const Process doomed(daemon_.command());
-        std::this_thread::sleep_for(1ms * (random() % 150));
-      }
-      daemon_.Start();
+  // The first failure ends the run.
+  void Guard(const std::function<void()>& work) {
+    try {
+      work();
+    } catch (const std::exception& error) {
+      if (!abandoned_.exchange(true)) record_.failure = error.what();
     }
   }
 
-  void Reconnect(Connection& client, const Reply& failure) const {
+  void CauseFaults(int faults, uint32_t seed) {
+    std::mt19937 random(seed);
+    for (int fault = 0; fault < faults; ++fault) {
+      const int enough = acknowledged_ + 1 + static_cast<int>(random() % 100);
+      const std::array<uint64_t, 2> before = {reached_[0], reached_[1]};
+      const auto moved_on = [&] {
+        return acknowledged_ >= enough && reached_[0] > before[0] && reached_[1] > before[1];
+      };
+      if (!Eventually([&] { return abandoned_ || moved_on(); })) throw std::runtime_error("stuck:\n" + victim_.log());
+      if (abandoned_) return;
+      victim_.Suffer(random);
+    }
+  }
+
+  Seat SeatAt(size_t daemon, bool roams) const {
+    return {daemon, roams, Connection(addresses_[daemon % addresses_.size()])};
+  }
+
+  void Reconnect(Seat& seat, const Reply& failure) const {
     if (failure.code != "UNAVAILABLE" || abandoned_) throw std::runtime_error((std::ostringstream() << failure).str());
     std::this_thread::sleep_for(20ms);
-    client = Connection(daemon_.address());
+    seat = SeatAt(seat.daemon + (seat.roams ? 1 : 0), seat.roams);
   }
 
-  void Send(Connection& client, Write& write) {
+  Json Insist(Seat& seat, const Write& write, int& attempts) const {
     while (true) {
-      ++write.attempts;
-      const Reply reply = client.Try("AddBeliefs", RequestFor(write));
-      write.reply = reply.body;
-      if (reply.ok()) break;
-      Reconnect(client, reply);
+      ++attempts;
+      const Reply reply = seat.client.Try("AddBeliefs", RequestFor(write));
+      if (reply.ok()) return reply.body;
+      Reconnect(seat, reply);
     }
-    ++acknowledged_;
   }
 
-  std::vector<Write> KeepWriting(int writer) {
-    Connection client(daemon_.address());
-    std::vector<Write> writes;
+  // Each session has a writer that stays with each daemon, whatever befalls it.
+  void KeepWriting(size_t writer) {
+    const size_t session = writer % kTrafficSessions.size();
+    const size_t daemon = writer / kTrafficSessions.size();
+    Seat seat = SeatAt(daemon, daemon >= addresses_.size());
+    std::vector<Write>& writes = record_.writers[writer];
     while (!finishing_ && !abandoned_) {
-      Write write{.session = kSessions[writer % kSessions.size()]};
+      Write write{.session = kTrafficSessions[session]};
       for (size_t part = 0; part <= writes.size() % 3; ++part) {
         write.statements.push_back(
             (std::ostringstream() << "Ran job-" << writer << "-" << writes.size() << "-" << part).str());
       }
-      Send(client, write);
+      write.reply = Insist(seat, write, write.attempts);
+      reached_[session] = Number(write.reply["revision"]);
+      ++acknowledged_;
       writes.push_back(std::move(write));
     }
-    return writes;
+  }
+
+  void WriteTheEnd() {
+    Seat seat = SeatAt(0, true);
+    for (const std::string& session : kTrafficSessions) {
+      Write last{session, {kLastStatement}};
+      last.reply = Insist(seat, last, last.attempts);
+      record_.writers.push_back({last});
+    }
   }
 
   // One session is resumed by revision, and all of them by positions.
-  Watched KeepWatching(const std::vector<std::string>& sessions) {
-    Connection client(daemon_.address());
-    Watched watched{sessions};
+  void KeepWatching(size_t watcher) {
+    Seat seat = SeatAt(watcher, true);
+    Watched& watched = record_.watchers[watcher];
+    const std::vector<std::string>& sessions = watched.sessions;
     std::map<std::string, uint64_t> reached;  // By uid.
     for (size_t ended = 0; ended < sessions.size();) {
       Json request = {{"from_revision", 1}, {"all_sessions", sessions.size() > 1}};
@@ -130,7 +154,7 @@ class Traffic {
         if (sessions.size() == 1) request["from_revision"] = revision + 1;
         if (sessions.size() > 1) request["after"].push_back({{"session_uid", uid}, {"revision", revision}});
       }
-      const std::unique_ptr<Stream> stream = client.Open("Watch", request);
+      const std::unique_ptr<Stream> stream = seat.client.Open("Watch", request);
       std::optional<Json> message;
       while (ended < sessions.size() && (message = stream->Read())) {
         watched.connections += (*message)["started"] == true;
@@ -142,41 +166,52 @@ class Traffic {
           ended += event["statement"] == kLastStatement;
         }
       }
-      if (!message) Reconnect(client, stream->Finish());
+      if (!message) Reconnect(seat, stream->Finish());
     }
-    return watched;
   }
 
   // The newest beliefs are the ones that may not be on disk yet.
-  std::vector<Sighting> KeepReading() {
-    Connection client(daemon_.address());
-    std::vector<Sighting> read;
+  void KeepReading(size_t daemon) {
+    Seat seat = SeatAt(daemon, false);
     for (size_t turn = 0; !finishing_ && !abandoned_; ++turn) {
-      const std::string& session = kSessions[turn % kSessions.size()];
-      const Reply reply =
-          client.Try("ListBeliefs", {{"session", session}, {"order", "BELIEF_ORDER_LATEST_FIRST"}, {"page_size", 3}});
-      if (reply.ok()) {
-        for (const Json& belief : reply.body["beliefs"]) read.push_back(FromBelief(session, belief));
-      } else if (reply.code != "NOT_FOUND") {
-        Reconnect(client, reply);
+      const std::string& session = kTrafficSessions[turn % kTrafficSessions.size()];
+      const uint64_t known = reached_[turn % kTrafficSessions.size()];
+      const Reply reply = seat.client.Try(
+          "ListBeliefs", {{"session", session}, {"order", "BELIEF_ORDER_LATEST_FIRST"}, {"page_size", 3}});
+      if (!reply.ok() && reply.code != "NOT_FOUND") {
+        Reconnect(seat, reply);
+        continue;
       }
-    }
-    return read;
-  }
-
-  void TakeStock(Record& record) const {
-    const Connection client(daemon_.address());
-    for (const std::string& session : kSessions) {
-      for (const Json& belief : client.ListAll("ListBeliefs", {{"session", session}}, "beliefs")) {
-        record.kept[session].push_back(FromBelief(session, belief));
+      const uint64_t shown = reply.ok() ? Number(reply.body["revision"]) : 0;
+      const std::lock_guard lock(reads_mutex_);
+      if (shown < known) {
+        record_.stale_reads.push_back(session + " at " + std::to_string(shown) + ", after " + std::to_string(known));
       }
-    }
-    for (std::vector<Write>& writes : record.writers) {
-      for (Write& write : writes) write.reply_to_repeat = client.Call("AddBeliefs", RequestFor(write));
+      if (!reply.ok()) continue;
+      for (const Json& belief : reply.body["beliefs"]) record_.read.push_back(FromBelief(session, belief));
     }
   }
 
-  Daemon daemon_;
+  void TakeStock() {
+    victim_.KillAll();
+    victim_.StartAll();
+    Seat seat = SeatAt(0, true);
+    for (const std::string& session : kTrafficSessions) {
+      for (const Json& belief : seat.client.ListAll("ListBeliefs", {{"session", session}}, "beliefs")) {
+        record_.kept[session].push_back(FromBelief(session, belief));
+      }
+    }
+    for (std::vector<Write>& writes : record_.writers) {
+      int attempts = 0;
+      for (Write& write : writes) write.reply_to_repeat = Insist(seat, write, attempts);
+    }
+  }
+
+  Victim& victim_;
+  const std::vector<std::string> addresses_;
+  Record record_;  // Each client has its own part, but for the readers.
+  std::mutex reads_mutex_;
+  std::array<std::atomic<uint64_t>, 2> reached_{};  // A recent acknowledged revision of each session.
   std::atomic<int> acknowledged_ = 0;
   std::atomic<bool> finishing_ = false;
   std::atomic<bool> abandoned_ = false;
@@ -188,6 +223,6 @@ std::ostream& operator<<(std::ostream& out, const Sighting& sighting) {
   return out << sighting.session << "@" << sighting.revision << " " << sighting.id << " " << sighting.statement;
 }
 
-Record RunTraffic(int kills, uint32_t seed) { return Traffic().Run(kills, seed); }
+Record RunTraffic(Victim& victim, int faults, uint32_t seed) { return Traffic(victim).Run(faults, seed); }
 
 }  // namespace forge::testing

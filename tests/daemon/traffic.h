@@ -1,8 +1,10 @@
-// Clients that use a daemon while it is killed again and again, and a record of all that they saw.
+// Clients that use daemons through one fault after another, and a record of all that they saw.
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
+#include <random>
 #include <string>
 #include <vector>
 
@@ -39,13 +41,30 @@ struct Watched {
 struct Record {
   std::vector<std::vector<Write>> writers;  // Each one's writes, in order.
   std::vector<Watched> watchers;
-  std::vector<Sighting> read;  // By lists, along the way.
+  std::vector<Sighting> read;            // By lists, along the way.
+  std::vector<std::string> stale_reads;  // Each of which lacked a write that was acknowledged before it began.
   // Each session's beliefs at the end, in order, after one more kill.
   std::map<std::string, std::vector<Sighting>> kept;
+  // Empty, unless the run ended early: nothing came back, or a client met any error but UNAVAILABLE.
+  std::string failure;
 };
 
-// Runs 16 writers, 4 watchers and a reader through so many kill -9s. Throws if the daemon does not come back, or if
-// a client meets any error but UNAVAILABLE.
-Record RunTraffic(int kills, uint32_t seed);
+inline const std::vector<std::string> kTrafficSessions = {"north", "south"};
+
+// What the clients use, and what befalls it. A failure throws.
+class Victim {
+ public:
+  virtual ~Victim() = default;
+
+  virtual std::vector<std::string> addresses() const = 0;
+  virtual std::string log() const = 0;
+  // Causes one fault, and ends it.
+  virtual void Suffer(std::mt19937& random) = 0;
+  virtual void KillAll() = 0;
+  virtual void StartAll() = 0;
+};
+
+// Runs 16 writers, 4 watchers and a reader at each address through so many faults.
+Record RunTraffic(Victim& victim, int faults, uint32_t seed);
 
 }  // namespace forge::testing

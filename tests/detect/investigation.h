@@ -39,8 +39,7 @@ class Investigation : public BeliefFacts {
     const Node node = graph.Add(said.kind, said.confidence, edges);
     ids_.push_back("b" + std::to_string(node + 1));
     statements_.push_back(said.statement);
-    const std::string packed = Pack(reading);
-    detector.Admit(node, std::move(reading), packed, said.observed_before);
+    detector.Admit(node, Pack(reading), said.observed_before);
     return node;
   }
 

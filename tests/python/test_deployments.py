@@ -8,11 +8,13 @@ import re
 import socket
 import subprocess
 from contextlib import contextmanager
+from urllib.parse import urlsplit
 
 import grpc
 import pytest
 import yaml
 from harness import ROOT, run
+from postgres import Postgres
 
 import forge
 
@@ -48,7 +50,7 @@ class Host:
 
     @contextmanager
     def serving(self, flags):
-        flags = [re.sub(r"/.*", lambda path: str(self.path(path[0])), flag) for flag in flags]
+        flags = [re.sub(r"(?<![:/])/.*", lambda path: str(self.path(path[0])), flag) for flag in flags]
         flags = [re.sub(r"=[\d.]+:(\d+)$", lambda to: f"={self.address(int(to[1]))}", flag) for flag in flags]
         with subprocess.Popen(["forge-server", *flags], stderr=subprocess.PIPE, text=True) as daemon:
             try:
@@ -71,6 +73,15 @@ class Host:
 @pytest.fixture
 def host(scratch):
     return Host(scratch)
+
+
+@pytest.fixture
+def database(monkeypatch):
+    with Postgres() as server:
+        url = urlsplit(server.url)
+        for name, value in {"HOST": url.hostname, "PORT": url.port, "USER": url.username, "DATABASE": "postgres"}.items():
+            monkeypatch.setenv(f"PG{name}", str(value))
+        yield
 
 
 def read(name):
@@ -110,3 +121,23 @@ def test_the_stateful_set(host):
         for probe in ("startupProbe", "livenessProbe", "readinessProbe"):
             assert host.health(**container[probe]["grpc"]) == SERVING
     assert list(host.path(mounts["data"]).glob("*/FORMAT"))
+
+
+def compose_flags():
+    return yaml.safe_load(read("container/compose-cluster.yaml"))["services"]["forge-3"]["command"]
+
+
+def deployment_flags():
+    _, deployment, _ = yaml.safe_load_all(read("kubernetes/forge-cluster.yaml"))
+    [container] = deployment["spec"]["template"]["spec"]["containers"]
+    return [flag.replace("$(POD_IP)", "10.0.0.1") for flag in container["args"]]
+
+
+@pytest.mark.parametrize("flags", [compose_flags(), deployment_flags()], ids=["compose", "kubernetes"])
+def test_daemons_on_a_database_share_a_session(scratch, database, flags):
+    values = dict(flag.split("=") for flag in flags if "=" in flag)
+    first, second = Host(scratch), Host(scratch)
+    admitted = first.give_secrets(values["--tls-cert"], values["--tls-key"], values["--tokens"])
+    with first.serving(flags), second.serving(flags):
+        assert [record_a_belief(host.address(7411), **admitted).id for host in (first, second)] == ["b1", "b2"]
+        assert second.health(7412) == SERVING

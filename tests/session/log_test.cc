@@ -404,7 +404,7 @@ TEST_F(LogTest, ReplayKeepsOldReadingsAndARescanRenewsThem) {
 
 TEST_F(LogTest, ADamagedSessionCanBeForkedBeforeTheDamageAndDeleted) {
   NoteIn("s", "sound");
-  ASSERT_TRUE(log_->Wait(log_->Append(*log_->Find("s"), 2, "\x1a\x03\xfa\x07\x01").value()).ok());
+  ASSERT_TRUE(log_->Wait(log_->Append(*log_->Find("s").value(), 2, "\x1a\x03\xfa\x07\x01", {}).value()).ok());
   Reload();
   EXPECT_THAT(Try(&Engine::ListBeliefs), Fails(v1::ERROR_REASON_DAMAGED_DATA, "revision 2"));
   Do(&Engine::ForkSession, "new_session: 'saved' at_revision: 1");

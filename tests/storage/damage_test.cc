@@ -274,7 +274,7 @@ TEST_F(DamageTest, AManifestCutAnywhereNeverLosesASessionSilently) {
     fs::copy(folder_, copy, fs::copy_options::recursive);
     CutOff(copy / "db" / manifest, cut);
     if (const absl::Status opened = Open(copy); opened.ok()) {
-      EXPECT_EQ(log_->List("", "", 9).size(), 2U) << cut;
+      EXPECT_EQ(log_->List("", "", 9).value().size(), 2U) << cut;
     } else {
       EXPECT_THAT(opened, FailsWith(kDataLoss, "repair")) << cut;
     }

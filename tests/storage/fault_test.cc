@@ -14,14 +14,14 @@ using FaultTest = LogFixture;
 
 TEST_F(FaultTest, AFailedSyncFailsEverythingQueuedAfterIt) {
   const SessionEntry entry = Entry("a");
-  const Ticket before = log_->Append(entry, 1, "durable").value();
+  const Ticket before = log_->Append(entry, 1, "durable", {}).value();
   ASSERT_EQ(log_->Wait(before), kSuccess);
 
   disk_.HoldSyncs();
-  const Ticket failing = log_->Append(entry, 2, "unknown").value();
+  const Ticket failing = log_->Append(entry, 2, "unknown", {}).value();
   std::jthread leader([&] { EXPECT_THAT(log_->Wait(failing), FailsWith(kUnavailable, "injected sync failure")); });
   disk_.AwaitHeldSync();
-  const Ticket behind = log_->Append(entry, 3, "built on it").value();
+  const Ticket behind = log_->Append(entry, 3, "built on it", {}).value();
   std::jthread follower([&] { EXPECT_THAT(log_->Wait(behind), FailsWith(kUnavailable, "injected sync failure")); });
   disk_.FailSyncs();
   disk_.ReleaseSyncs();
@@ -56,8 +56,8 @@ TEST_F(FaultTest, StateFromBeforeARecoveryIsNeverAppended) {
   ASSERT_TRUE(AwaitRecovery(*log_));
   CommitAll("a", {"another second"});
   // The revision is the right one, but it follows "lost".
-  EXPECT_THAT(log_->Append(before, 3, "third").status(), FailsWith(kAborted, "recovered"));
-  EXPECT_THAT(log_->Append(during, 3, "third").status(), FailsWith(kAborted, "recovered"));
+  EXPECT_THAT(log_->Append(before, 3, "third", {}).status(), FailsWith(kAborted, "recovered"));
+  EXPECT_THAT(log_->Append(during, 3, "third", {}).status(), FailsWith(kAborted, "recovered"));
 }
 
 TEST_F(FaultTest, RecoversFromAFullDiskOnceThereIsRoom) {
@@ -125,7 +125,7 @@ TEST_F(FaultTest, ACreationCutShortByAPowerCutNeverAppears) {
   EXPECT_FALSE(log_->Create("a", "a-uid", fill).ok());
   disk_.Heal();
   ASSERT_TRUE(AwaitRecovery(*log_));
-  EXPECT_FALSE(log_->Find("a"));
+  EXPECT_FALSE(log_->Find("a").value());
   CommitAll("a", {"fresh"});
   ASSERT_EQ(Reopen(), kSuccess);
   EXPECT_THAT(Read("a"), ElementsAre("fresh"));

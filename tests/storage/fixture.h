@@ -33,7 +33,7 @@ class LogFixture : public ::testing::Test {
  protected:
   void SetUp() override { ASSERT_EQ(Reopen(), kSuccess); }
 
-  absl::Status Reopen() { return Open(folder_); }
+  virtual absl::Status Reopen() { return Open(folder_); }
 
   absl::Status Open(const std::filesystem::path& folder) {
     log_.reset();
@@ -48,13 +48,13 @@ class LogFixture : public ::testing::Test {
   static std::string Uid(const std::string& name) { return name + "-uid"; }
 
   SessionEntry Entry(const std::string& name) const {
-    return log_->Find(name).value_or(SessionEntry{name, Uid(name), 0, log_->epoch()});
+    return log_->Find(name).value().value_or(SessionEntry{name, Uid(name), 0, log_->epoch()});
   }
 
   // Appends the session's next record, and waits for it.
   absl::Status Commit(const std::string& name, const std::string& record) {
     const SessionEntry entry = Entry(name);
-    const absl::StatusOr<Ticket> ticket = log_->Append(entry, entry.last_revision + 1, record);
+    const absl::StatusOr<Ticket> ticket = log_->Append(entry, entry.last_revision + 1, record, {});
     return ticket.ok() ? log_->Wait(*ticket) : ticket.status();
   }
 
@@ -75,7 +75,7 @@ class LogFixture : public ::testing::Test {
   // Nothing, for a session that does not exist.
   Records Read(const std::string& name, uint64_t first = 1, uint64_t last = UINT64_MAX) const {
     Records records;
-    if (!log_->Find(name)) return records;
+    if (!log_->Find(name).value()) return records;
     const absl::Status read = log_->Read(Uid(name), first, last, [&](uint64_t revision, std::string_view record) {
       EXPECT_EQ(revision, first + records.size());
       records.emplace_back(record);

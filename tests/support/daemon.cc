@@ -56,6 +56,7 @@ Daemon::Daemon(DaemonOptions options) : options_(std::move(options)), port_(opti
 
 std::vector<std::string> Daemon::command() const {
   std::vector<std::string> words = {kServerBinary, "--data-dir", data_dir(), "--listen", address_};
+  if (!options_.store.empty()) words = {kServerBinary, "--store", options_.store, "--listen", address_};
   words.insert(words.end(), options_.flags.begin(), options_.flags.end());
   return words;
 }

@@ -18,6 +18,8 @@ struct DaemonOptions {
   bool tcp = false;
   // When false, the daemon waits for Start(), so that the test can fill data_dir() first.
   bool start = true;
+  // A database's URL, in the place of the data folder.
+  std::string store;
 };
 
 // Keeps its address and data across restarts, and never outlives the test.
@@ -40,6 +42,7 @@ class Daemon {
   void Start();
   // Sends SIGTERM, and returns the exit code.
   int Stop();
+  void Signal(int number) const { process_->Signal(number); }
   // kill -9.
   void Kill();
   // kill -9, then Start().

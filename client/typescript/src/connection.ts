@@ -6,6 +6,9 @@ import type { Config } from "./options.js";
 import { ensurePrivateDaemon } from "./private-daemon.js";
 
 const CONNECT_TIMEOUT_MS = 10_000;
+// With another daemon to turn to, one that has fallen silent is given up sooner.
+const CONNECT_TIMEOUT_IN_LIST_MS = 3_000;
+const PINGS_IN_LIST = { "grpc.keepalive_time_ms": 10_000, "grpc.keepalive_timeout_ms": 5_000 };
 const FIRST_PAUSE_MS = 10;
 const LONGEST_PAUSE_MS = 500;
 
@@ -19,6 +22,8 @@ export class Connection {
   readonly #closing = new AbortController();
   readonly #users = new Map<Channel, number>();
   #current?: Channel;
+  /** Each goes to the next address. */
+  #channelsMade = 0;
   #starting?: Promise<void>;
 
   constructor(config: Config) {
@@ -63,7 +68,8 @@ export class Connection {
   }
 
   #newChannel(): Channel {
-    return new Channel(this.config.address, this.config.credentials, {
+    const { addresses } = this.config;
+    return new Channel(addresses[this.#channelsMade++ % addresses.length] as string, this.config.credentials, {
       "grpc.max_receive_message_length": -1,
       "grpc.enable_http_proxy": this.config.isLocal ? 0 : 1,
       "grpc.enable_retries": 0,
@@ -72,6 +78,7 @@ export class Connection {
       "grpc.use_local_subchannel_pool": 1,
       // Let a quiet watch notice that the daemon's machine is gone. Servers take more frequent pings for abuse.
       "grpc.keepalive_time_ms": 6 * 60_000,
+      ...(addresses.length > 1 && PINGS_IN_LIST),
     });
   }
 }
@@ -93,6 +100,7 @@ export class Retry {
   readonly #policy: Policy;
   #channel?: Channel;
   #sent = false;
+  #attempts = 0;
   #giveUpAt?: number;
   #pauseMs = FIRST_PAUSE_MS;
 
@@ -105,13 +113,14 @@ export class Retry {
   async beginAttempt(): Promise<Channel> {
     const channel = await this.#connection.take(!this.outlastOutages);
     this.#channel = channel;
-    const limitMs = Math.min(this.#policy.timeoutMs || CONNECT_TIMEOUT_MS, CONNECT_TIMEOUT_MS);
+    const longestMs = this.#connection.config.addresses.length > 1 ? CONNECT_TIMEOUT_IN_LIST_MS : CONNECT_TIMEOUT_MS;
+    const limitMs = Math.min(this.#policy.timeoutMs || longestMs, longestMs);
     const state = await connect(channel, Date.now() + limitMs, this.#policy.signal);
     this.#connection.checkOpen();
     if (state === connectivityState.READY) {
       this.#connection.reached = this.#sent = true;
     } else if (state !== connectivityState.TRANSIENT_FAILURE) {
-      const code = limitMs < CONNECT_TIMEOUT_MS ? status.DEADLINE_EXCEEDED : status.UNAVAILABLE;
+      const code = limitMs < longestMs ? status.DEADLINE_EXCEEDED : status.UNAVAILABLE;
       throw Object.assign(new Error(), { code, details: "no answer", metadata: new Metadata() });
     }
     return channel;
@@ -131,7 +140,8 @@ export class Retry {
     this.endAttempt(error.isOutage);
     this.#giveUpAt ??= performance.now() + config.retryForMs;
     const expectedBack = reached || config.isPrivate || config.wait;
-    const patient = this.outlastOutages || (expectedBack && performance.now() < this.#giveUpAt);
+    const untried = ++this.#attempts < config.addresses.length;
+    const patient = untried || this.outlastOutages || (expectedBack && performance.now() < this.#giveUpAt);
     if (final || !error.isOutage || !patient) {
       const open = this.#sent && (final || error.isOutage || error.code === "DEADLINE_EXCEEDED");
       // Concurrent calls share one start of the daemon, and so its error.

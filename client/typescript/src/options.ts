@@ -9,7 +9,10 @@ import { privateAddress } from "./private-daemon.js";
 
 /** How to connect. An option that is absent is taken from the variable in brackets. */
 export interface Options {
-  /** unix:PATH or HOST:PORT [FORGE_SERVER]. By default your private daemon, which is started if need be. */
+  /**
+   * unix:PATH or HOST:PORT [FORGE_SERVER]. By default your private daemon, which is started if need be. Daemons that
+   * share a database may be listed, with commas, and are tried in turn.
+   */
   server?: string;
   /** Who is writing [FORGE_AUTHOR]. By default your login name. */
   author?: string;
@@ -69,10 +72,9 @@ export function configure(options: Options) {
   }
   const { env } = process;
   const server = options.server ?? env.FORGE_SERVER;
-  const address = checkedAddress(server || privateAddress());
-  const host = address.slice(0, address.lastIndexOf(":"));
-  const isLocal =
-    address.startsWith("unix:") || ["localhost", "[::1]"].includes(host) || (isIPv4(host) && host.startsWith("127."));
+  const address = server || privateAddress();
+  const addresses = listed(address).map(checkedAddress);
+  const isLocal = addresses.every(isOnThisMachine);
   const tls = tlsCredentials(options);
 
   const metadata = new Metadata();
@@ -88,6 +90,7 @@ export function configure(options: Options) {
   }
   return {
     address,
+    addresses,
     isPrivate: !server,
     isLocal,
     credentials: tls ?? credentials.createInsecure(),
@@ -98,6 +101,20 @@ export function configure(options: Options) {
     wait: options.wait ?? false,
     daemonProgram: options.daemonProgram || "forge-server",
   };
+}
+
+/** The path of a lone socket may hold a comma. */
+function listed(text: string): string[] {
+  const parts = text.split(",").map((part) => part.trim());
+  const isPath = text.startsWith("unix:") && !parts.every((part) => /^unix:|^[^/]+:\d+$/.test(part));
+  return isPath || parts.length === 1 ? [text] : parts;
+}
+
+function isOnThisMachine(address: string): boolean {
+  const host = address.slice(0, address.lastIndexOf(":"));
+  return (
+    address.startsWith("unix:") || ["localhost", "[::1]"].includes(host) || (isIPv4(host) && host.startsWith("127."))
+  );
 }
 
 function checkedAddress(address: string): string {

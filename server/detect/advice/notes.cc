@@ -85,7 +85,7 @@ ClaimNote NoteOn(const SessionView& session, BeliefClaim own, std::span<const No
   }
   const claims::TopicList topics = Topics(claim);
   const auto fresh =
-      std::ranges::find_if(topics, [&](const Topic* topic) { return !session.index.KnowsName(*topic, own.belief); });
+      std::ranges::find_if(topics, [&](const Topic* topic) { return !session.index().KnowsName(*topic, own.belief); });
   note.new_name = fresh != topics.end();
   if (note.new_name) note.did_you_mean = CloseName(session, **fresh, neighbours);
   return note;

@@ -35,7 +35,7 @@ std::vector<const Atom*> Gather(const SessionView& session, BeliefClaim sample, 
     }
     return samples;
   }
-  for (const WrittenIndex::List list : session.written.About(own.topic, WrittenIndex::Source::kObserved)) {
+  for (const WrittenIndex::List list : session.written().About(own.topic, WrittenIndex::Source::kObserved)) {
     for (const WrittenIndex::Entry& entry : std::views::reverse(list) | std::views::take(kMostEntries)) {
       if (entry.belief < first || samples.size() == kMostSamples) break;
       if (!counts(entry.belief)) continue;

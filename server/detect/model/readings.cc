@@ -27,19 +27,19 @@ size_t BytesOf(const claims::Reading& reading) {
 
 const claims::Reading& Readings::operator[](graph::Node belief) const {
   const auto found = places_.find(belief);
-  if (found == places_.end()) return Keep(belief, claims::Unpack(packed_[belief]).value());
+  if (found == places_.end()) return Keep(belief, Unpack(belief));
   unpacked_.splice(unpacked_.begin(), unpacked_, found->second);
   return found->second->second;
 }
 
-void Readings::Append(claims::Reading reading, std::string_view packed) {
-  Keep(size(), std::move(reading));
-  packed_bytes_ += packed_.emplace_back(packed).size();
+claims::Reading Readings::Unpack(graph::Node belief) const {
+  return claims::Unpack(packed_[belief]).value_or(claims::Reading());
 }
 
-void Readings::Replace(graph::Node belief, claims::Reading reading, std::string_view packed) {
+void Readings::Append(std::string_view packed) { packed_bytes_ += packed_.emplace_back(packed).size(); }
+
+void Readings::Replace(graph::Node belief, std::string_view packed) {
   Forget(belief);
-  Keep(belief, std::move(reading));
   packed_bytes_ += packed.size() - packed_[belief].size();
   packed_[belief] = packed;
 }

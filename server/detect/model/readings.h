@@ -21,9 +21,12 @@ class Readings {
   // Stays where it is until Trim(), or until that belief's reading is replaced or removed.
   const claims::Reading& operator[](graph::Node belief) const;
 
-  // In both, `packed` must unpack to `reading`.
-  void Append(claims::Reading reading, std::string_view packed);
-  void Replace(graph::Node belief, claims::Reading reading, std::string_view packed);
+  // A copy that is not kept, for a pass over many.
+  claims::Reading Unpack(graph::Node belief) const;
+
+  // Nothing is unpacked until it is used. What is malformed then reads as saying nothing.
+  void Append(std::string_view packed);
+  void Replace(graph::Node belief, std::string_view packed);
   void RemoveLast();
 
   // Lets go of the unpacked readings that have long been unused.

@@ -9,6 +9,9 @@
 namespace forge::detect {
 namespace {
 
+// What the indexes will take for each byte of a packed reading, as measured on prose.
+constexpr size_t kListedBytes = 2;
+
 size_t BytesOf(const search::Keywords& keywords) {
   return (keywords.words.capacity() + keywords.numbers.capacity() + keywords.beginnings.capacity()) *
          sizeof(search::Keyword);
@@ -16,10 +19,83 @@ size_t BytesOf(const search::Keywords& keywords) {
 
 }  // namespace
 
+const Index& SessionView::index() const {
+  while (ListSome()) {
+  }
+  return index_;
+}
+
+const WrittenIndex& SessionView::written() const {
+  index();
+  return written_;
+}
+
+bool SessionView::ListSome() const {
+  if (listed_ == readings.size()) return false;
+  const Node belief = listed_++;
+  unlisted_bytes_ -= readings.packed_size(belief);
+  // The latest is about to be examined, and so is worth keeping unpacked.
+  if (listed_ == readings.size()) {
+    List(belief, readings[belief]);
+  } else {
+    List(belief, readings.Unpack(belief));
+  }
+  return true;
+}
+
+void SessionView::List(Node belief, const claims::Reading& reading) const {
+  index_.Add(belief, reading, general(belief));
+  written_.Add(belief, reading, general(belief));
+}
+
+void SessionView::NoteIfChange(Node belief) {
+  if (kind(belief) != Kind::kAction) return;
+  if (const claims::Reading reading = readings.Unpack(belief); !reading.read_only) changes.Add(belief, reading);
+}
+
+void SessionView::Unlist(Node belief) {
+  if (changes.contains(belief)) changes.Remove(belief, readings[belief]);
+  if (belief < listed_) {
+    index_.Remove(belief, readings[belief], general(belief));
+    written_.Remove(belief, readings[belief], general(belief));
+  } else {
+    unlisted_bytes_ -= readings.packed_size(belief);
+  }
+}
+
+void SessionView::Append(std::string_view packed) {
+  const Node belief = readings.size();
+  readings.Append(packed);
+  unlisted_bytes_ += packed.size();
+  NoteIfChange(belief);
+  if (general(belief) && kind(belief) != Kind::kAction) guesses.push_back(belief);
+}
+
+void SessionView::Replace(Node belief, std::string_view packed) {
+  Unlist(belief);
+  readings.Replace(belief, packed);
+  NoteIfChange(belief);
+  if (belief < listed_) {
+    List(belief, readings[belief]);
+  } else {
+    unlisted_bytes_ += packed.size();
+  }
+}
+
+void SessionView::RemoveLast() {
+  const Node belief = readings.size() - 1;
+  Unlist(belief);
+  listed_ = std::min(listed_, belief);
+  readings.RemoveLast();
+  observed_before.erase(belief);
+  if (const auto kept = keywords_.extract(belief)) keyword_bytes_ -= BytesOf(kept.mapped());
+  if (!guesses.empty() && guesses.back() == belief) guesses.pop_back();
+}
+
 std::vector<Node> SessionView::Neighbours(Node belief, Node end) const {
   std::vector<Node> found;
   found.reserve(kMostNeighbours + kRecentBeliefs);
-  for (const Neighbour& neighbour : index.Before(end, readings[belief])) {
+  for (const Neighbour& neighbour : index().Before(end, readings[belief])) {
     if (neighbour.belief != belief && graph.stands(neighbour.belief)) found.push_back(neighbour.belief);
   }
   for (Node recent = belief; recent > 0 && belief - recent < kRecentBeliefs;) {
@@ -42,13 +118,9 @@ const search::Keywords& SessionView::keywords(Node belief) const {
   return found;
 }
 
-void SessionView::ForgetKeywords(Node belief) {
-  if (const auto kept = keywords_.extract(belief)) keyword_bytes_ -= BytesOf(kept.mapped());
-}
-
 size_t SessionView::estimated_bytes() const {
-  return readings.estimated_bytes() + index.estimated_bytes() + written.estimated_bytes() + TableBytes(keywords_) +
-         keyword_bytes_;
+  return readings.estimated_bytes() + index_.estimated_bytes() + written_.estimated_bytes() +
+         kListedBytes * unlisted_bytes_ + TableBytes(keywords_) + keyword_bytes_;
 }
 
 std::vector<std::pair<Node, int>> SessionView::Ancestors(Node belief) const {

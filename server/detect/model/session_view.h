@@ -43,6 +43,18 @@ class SessionView {
     return late == observed_before.end() ? belief : late->second - 0.5;
   }
 
+  // Building these is most of the cost of a load, and most reads need neither. So a belief is listed in them only when
+  // one is next asked for, or by ListSome().
+  const Index& index() const;
+  const WrittenIndex& written() const;
+  // Lists one more belief, and returns false if there was none.
+  bool ListSome() const;
+
+  // These keep `readings`, `changes` and the indexes in step. The graph must have the belief.
+  void Append(std::string_view packed);
+  void Replace(Node belief, std::string_view packed);
+  void RemoveLast();
+
   // The standing beliefs before `end` that are worth comparing with this one, closest first.
   std::vector<Node> Neighbours(Node belief, Node end) const;
   // Its premises, theirs and so on, nearest first and up to a cap, each with its distance.
@@ -50,8 +62,6 @@ class SessionView {
   // Valid until the next call.
   const search::Keywords& keywords(Node belief) const;
   const claims::Vocabulary& vocabulary() const { return vocabulary_; }
-  // Call it when the belief is withdrawn, since another will get its number.
-  void ForgetKeywords(Node belief);
   size_t estimated_bytes() const;
   // Takes from the effort that is left to the call in progress or, if that is too little, cuts the call short.
   bool Afford(size_t effort) const {
@@ -65,8 +75,6 @@ class SessionView {
   const BeliefFacts& facts;
   Settings settings;
   Readings readings;
-  Index index;
-  WrittenIndex written;
   Changes changes;
   std::vector<Node> guesses;  // The beliefs that are neither observations nor actions, ascending.
   absl::flat_hash_map<Node, Node> observed_before;
@@ -77,7 +85,15 @@ class SessionView {
   mutable size_t effort_left = 0;
 
  private:
+  void List(Node belief, const claims::Reading& reading) const;
+  void NoteIfChange(Node belief);
+  void Unlist(Node belief);
+
   const claims::Vocabulary& vocabulary_;
+  mutable Index index_;
+  mutable WrittenIndex written_;
+  mutable Node listed_ = 0;                                       // The beliefs before this are in both.
+  mutable size_t unlisted_bytes_ = 0;                             // Of the other beliefs' packed readings.
   mutable absl::flat_hash_map<Node, search::Keywords> keywords_;  // Of the beliefs in recent use.
   mutable size_t keyword_bytes_ = 0;
 };

@@ -40,8 +40,8 @@ class RivalSearch {
     for (const Claim& claim : session_.readings[belief_].claims) {
       if (!claim.written() || claim.atom() == nullptr) continue;
       const claims::Topic& topic = claim.atom()->topic;
-      for (const List list : session_.written.About(topic, Source::kGeneral)) Scan(Within(list, 0, belief_));
-      const auto observed = session_.written.About(topic, Source::kObserved);
+      for (const List list : session_.written().About(topic, Source::kGeneral)) Scan(Within(list, 0, belief_));
+      const auto observed = session_.written().About(topic, Source::kObserved);
       const Node first = observed.empty() ? 0 : FirstObservationInForce(claim);
       for (const List list : observed) Scan(Within(list, first, belief_));
     }
@@ -122,13 +122,13 @@ class RivalSearch {
 template <typename Visit>
 void ForEachJoinedList(const SessionView& session, const Claim& claim, Visit visit) {
   for (const claims::Topic* topic : Topics(claim)) {
-    visit(session.written.Named(*topic, Source::kRelation));
+    visit(session.written().Named(*topic, Source::kRelation));
     if (claim.atom() != nullptr) continue;
     for (const Source source : {Source::kGeneral, Source::kObserved}) {
       if (topic->scope.empty()) {
-        visit(session.written.Named(*topic, source));
+        visit(session.written().Named(*topic, source));
       } else {
-        std::ranges::for_each(session.written.About(*topic, source), visit);
+        std::ranges::for_each(session.written().About(*topic, source), visit);
       }
     }
   }
@@ -177,7 +177,7 @@ void AddLaterRivals(const SessionView& session, Node belief, std::vector<Node>& 
     ForEachJoinedList(session, claim, take);
     if (claim.atom() == nullptr) continue;
     for (const Source source : {Source::kGeneral, Source::kObserved}) {
-      std::ranges::for_each(session.written.About(claim.atom()->topic, source), take);
+      std::ranges::for_each(session.written().About(claim.atom()->topic, source), take);
     }
   }
 }

@@ -115,7 +115,7 @@ bool Sets(const SessionView& session, Node action, BeliefClaim about) {
 // Whether an observation before `end` has been compared with what an expectation or an action promised.
 bool Tested(const SessionView& session, Node promise, double start, Node end) {
   std::vector<Node> followers;
-  session.index.AppendFollowers(promise, session.readings[promise], true, followers);
+  session.index().AppendFollowers(promise, session.readings[promise], true, followers);
   std::ranges::sort(followers);
   followers.erase(std::unique(followers.begin(), followers.end()), followers.end());
   return std::ranges::any_of(followers, [&](Node observation) {

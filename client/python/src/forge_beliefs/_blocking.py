@@ -35,7 +35,7 @@ class Client(DaemonOperations):
     @checked
     def __init__(self, **options: Unpack[Options]) -> None:
         self._link = Link(Config(options))
-        self._channels = Channels(self._new_channel)
+        self._channels = Channels(self._new_channel, self._link.config.targets)
 
     def __enter__(self) -> Self:
         return self
@@ -156,11 +156,11 @@ class Client(DaemonOperations):
             if self._channels.give_back(channel):
                 channel.close()
 
-    def _new_channel(self) -> grpc.Channel:
+    def _new_channel(self, target: str) -> grpc.Channel:
         config = self._link.config
         if config.credentials:
-            return grpc.secure_channel(config.target, config.credentials, config.channel_options)
-        return grpc.insecure_channel(config.target, config.channel_options)
+            return grpc.secure_channel(target, config.credentials, config.channel_options)
+        return grpc.insecure_channel(target, config.channel_options)
 
 
 class Session(SessionOperations):

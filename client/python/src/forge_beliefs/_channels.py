@@ -1,9 +1,10 @@
-"""Keeps a client's gRPC channel, and replaces it after an outage.
+"""Keeps a client's gRPC channel, and replaces it after an outage, by one to the next address if there are several.
 
 A failed channel reconnects on gRPC's schedule, and waits from 30 seconds to two minutes before it looks its host's name
 up again. A new one does both at once.
 """
 
+import itertools
 import threading
 from collections.abc import Callable
 from typing import Generic, TypeVar
@@ -16,8 +17,9 @@ C = TypeVar("C")
 class Channels(Generic[C]):
     """Thread-safe. Callers close the channels, since for asyncio that must be awaited."""
 
-    def __init__(self, make: Callable[[], C]) -> None:
+    def __init__(self, make: Callable[[str], C], targets: list[str]) -> None:
         self._make = make
+        self._targets = itertools.cycle(targets)
         self._current: C | None = None
         self._users: dict[C, int] = {}
         self._closed = False
@@ -29,7 +31,7 @@ class Channels(Generic[C]):
             if self._closed:
                 raise ForgeError("the client is closed")
             if self._current is None:
-                self._current = self._make()
+                self._current = self._make(next(self._targets))
             channel = self._current
             self._users[channel] = self._users.get(channel, 0) + 1
             return channel

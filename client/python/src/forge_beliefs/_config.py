@@ -17,13 +17,29 @@ StrPath = str | os.PathLike[str]
 
 _LONGEST_SOCKET_PATH = 107
 _URI_ESCAPES = str.maketrans({"%": "%25", "?": "%3F", "#": "%23"})
+_PATIENCE = [
+    # Despite its name, this is how long a connection may take.
+    ("grpc.min_reconnect_backoff_ms", 10_000),
+    # Let a quiet watch notice that the daemon's machine is gone. Servers take more frequent pings for abuse.
+    ("grpc.keepalive_time_ms", 6 * 60 * 1000),
+]
+# With another daemon to turn to, one that has fallen silent is given up sooner.
+_PATIENCE_IN_LIST = [
+    ("grpc.min_reconnect_backoff_ms", 3_000),
+    ("grpc.keepalive_time_ms", 10_000),
+    ("grpc.keepalive_timeout_ms", 5_000),
+    ("grpc.http2.ping_timeout_ms", 5_000),
+]
 
 
 class Options(TypedDict, total=False):
     """How to connect. An option that is absent or None is taken from the variable in brackets."""
 
     server: str | None
-    """unix:PATH or HOST:PORT [FORGE_SERVER]. By default your private daemon, which is started if need be."""
+    """unix:PATH or HOST:PORT [FORGE_SERVER]. By default your private daemon, which is started if need be.
+
+    Daemons that share a database may be listed, with commas, and are tried in turn.
+    """
     author: str | None
     """Who is writing [FORGE_AUTHOR]. By default your login name."""
     tls: bool | None
@@ -59,10 +75,11 @@ class Config:
     def __init__(self, options: Options) -> None:
         server = _setting(options, "server")
         self.private = not server
-        self.address = _checked_address(server or _private_daemon.address())
+        self.address = server or _private_daemon.address()
+        addresses = _addresses(self.address)
         on_socket = self.address.startswith("unix:")
         # gRPC reads its target as a URI.
-        self.target = self.address.translate(_URI_ESCAPES) if on_socket else self.address
+        self.targets = [each.translate(_URI_ESCAPES) if each.startswith("unix:") else each for each in addresses]
         self.author = _setting(options, "author") or _login_name()
         self.timeout = options.get("timeout", 600.0)
         self.retry_for = options.get("retry_for", 10.0 if on_socket else 120.0)
@@ -70,7 +87,7 @@ class Config:
         self.daemon_program = options.get("daemon_program")
         self.credentials = _credentials(options)
 
-        local = _is_local(self.address)
+        local = all(map(_is_local, addresses))
         token = _token(options)
         if token and not (local or self.credentials or options.get("allow_plaintext_token")):
             raise InvalidArgumentError(f"the token would cross the network to {self.address} unencrypted; use TLS")
@@ -79,13 +96,10 @@ class Config:
             ("grpc.max_receive_message_length", -1),
             ("grpc.enable_http_proxy", int(not local)),
             ("grpc.enable_retries", 0),
-            # Despite its name, this is how long a connection may take.
-            ("grpc.min_reconnect_backoff_ms", 10_000),
             # A shared subchannel would hand a new channel the back-off of the one that it replaces.
             ("grpc.use_local_subchannel_pool", 1),
-            # Let a quiet watch notice that the daemon's machine is gone. Servers take more frequent pings for abuse.
-            ("grpc.keepalive_time_ms", 6 * 60 * 1000),
             ("grpc.http2.max_pings_without_data", 0),
+            *(_PATIENCE_IN_LIST if len(addresses) > 1 else _PATIENCE),
         ]
 
 
@@ -106,6 +120,15 @@ def _login_name() -> str:
 def _setting(options: Options, name: str) -> str:
     value = options.get(name)
     return os.environ.get(f"FORGE_{name.upper()}", "") if value is None else str(value)
+
+
+def _addresses(text: str) -> list[str]:
+    try:
+        return [_checked_address(each.strip() if "," in text else each) for each in text.split(",")]
+    except InvalidArgumentError:
+        if text.startswith("unix:"):
+            _checked_address(text)
+        raise
 
 
 def _checked_address(address: str) -> str:

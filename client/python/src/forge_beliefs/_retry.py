@@ -49,6 +49,7 @@ class Retry:
         self._pause = _FIRST_PAUSE
         self._endless = False
         self._sent = False
+        self._untried = len(link.config.targets)
 
     @contextmanager
     def preparing(self) -> Iterator[None]:
@@ -82,7 +83,8 @@ class Retry:
         if self._give_up_at is None:
             self._give_up_at = time.monotonic() + config.retry_for
         expected_back = self._link.reached or config.private or config.wait
-        patient = self._endless or (expected_back and time.monotonic() < self._give_up_at)
+        self._untried -= 1
+        patient = self._untried > 0 or self._endless or (expected_back and time.monotonic() < self._give_up_at)
         if failure.code() not in OUTAGES or not patient:
             error = translate(failure, config.address)
             if self._sent and isinstance(error, UnavailableError):

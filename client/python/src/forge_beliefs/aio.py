@@ -36,7 +36,7 @@ class Client(DaemonOperations):
     def __init__(self, **options: Unpack[Options]) -> None:
         self._options = options
         self._link = Link(Config(options))
-        self._channels = Channels(self._new_channel)
+        self._channels = Channels(self._new_channel, self._link.config.targets)
 
     async def __aenter__(self) -> Self:
         return self
@@ -170,11 +170,11 @@ class Client(DaemonOperations):
             if self._channels.give_back(channel):
                 await channel.close()
 
-    def _new_channel(self) -> grpc.aio.Channel:
+    def _new_channel(self, target: str) -> grpc.aio.Channel:
         config = self._link.config
         if config.credentials:
-            return grpc.aio.secure_channel(config.target, config.credentials, config.channel_options)
-        return grpc.aio.insecure_channel(config.target, config.channel_options)
+            return grpc.aio.secure_channel(target, config.credentials, config.channel_options)
+        return grpc.aio.insecure_channel(target, config.channel_options)
 
 
 class Session(SessionOperations):
