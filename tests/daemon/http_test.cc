@@ -105,7 +105,7 @@ TEST_F(Http, ThePageComesWithItsPolicy) {
   EXPECT_THAT(Curl(origin_ + "/page.js"), HasSubstr("Content-Type: text/javascript"));
   EXPECT_THAT(Curl(origin_ + "/../FORMAT", {"--path-as-is"}), StartsWith("HTTP/1.1 404"));
   EXPECT_EQ(Connection(daemon_.address()).Call("OpenPage", Json::object()),
-            (Json{{"url", origin_ + "/"}, {"secret", ""}}));
+            (Json{{"url", "http://forge.example:" + port_ + "/"}, {"secret", ""}}));
 }
 
 TEST(PrivatePage, NeedsASecretThatEndsWithTheDaemon) {
