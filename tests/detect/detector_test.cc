@@ -333,6 +333,14 @@ TEST(Suspects, LookPastTheMembersToThePremiseAtFault) {
   EXPECT_EQ(diagnosis.suggestion.step, Suggestion::Step::kVerifyAssumption);
 }
 
+TEST(Suspects, AQuotedSentenceKeepsItsOneFullStop) {
+  Investigation investigation;
+  Tell(investigation, "assume Orphans are flagged. | did Deleted the flagged rows^ | expect {n = 0}^ | {n = 12}");
+  const Finding& finding = investigation.findings.at(0);
+  EXPECT_THAT(investigation.detector.Diagnose(finding.beliefs, finding.pattern).suggestion.text,
+              ::testing::EndsWith(": \"Orphans are flagged.\""));
+}
+
 TEST(Suspects, EachKindHasItsSuggestion) {
   using enum Suggestion::Step;
   const std::vector<std::pair<std::string, Suggestion::Step>> rows = {

@@ -97,8 +97,8 @@ Suggestion VerifyAction(const SessionView& session, Node action, std::span<const
       std::ranges::find_if(members, [&](Node member) { return session.kind(member) == Kind::kExpectation; });
   return {.step = Step::kVerifyAction,
           .belief = action,
-          .text = fmt::format("Check that {} really ran and took effect: {}.", session.facts.id(action),
-                              Quote(session, action)),
+          .text = Stopped(fmt::format("Check that {} really ran and took effect: {}", session.facts.id(action),
+                                      Quote(session, action))),
           .expectation = expectation == members.end() ? std::nullopt : std::optional(*expectation)};
 }
 
@@ -108,7 +108,7 @@ Suggestion Reobserve(const SessionView& session, Node observation) {
                                                : fmt::format("run {} again", instrument);
   return {.step = Step::kReobserve,
           .belief = observation,
-          .text = fmt::format("Check {}: {}.", session.facts.id(observation), check),
+          .text = Stopped(fmt::format("Check {}: {}", session.facts.id(observation), check)),
           .details = {check}};
 }
 
@@ -117,8 +117,8 @@ Suggestion Reconsider(const SessionView& session, Node belief, std::span<const N
   if (const bool assumed = session.kind(belief) == Kind::kAssumption;
       assumed || session.kind(belief) == Kind::kHypothesis) {
     suggestion.step = Step::kVerifyAssumption;
-    suggestion.text = fmt::format("{} {}: {}.", assumed ? "Verify the assumption" : "Doubt the hypothesis",
-                                  session.facts.id(belief), Quote(session, belief));
+    suggestion.text = Stopped(fmt::format("{} {}: {}", assumed ? "Verify the assumption" : "Doubt the hypothesis",
+                                          session.facts.id(belief), Quote(session, belief)));
     std::vector<Node> sources = {belief};
     std::ranges::copy_if(members, std::back_inserter(sources), [&](Node member) { return member != belief; });
     for (const Node source : sources) {
@@ -127,8 +127,8 @@ Suggestion Reconsider(const SessionView& session, Node belief, std::span<const N
     return suggestion;
   }
   suggestion.step = Step::kCheckInference;
-  suggestion.text =
-      fmt::format("Check that {} follows from its premises: {}.", session.facts.id(belief), Quote(session, belief));
+  suggestion.text = Stopped(
+      fmt::format("Check that {} follows from its premises: {}", session.facts.id(belief), Quote(session, belief)));
   for (const graph::Edge& edge : session.graph.premises(belief)) {
     if (std::ranges::count(suggestion.dependencies, edge.target) == 0) suggestion.dependencies.push_back(edge.target);
   }

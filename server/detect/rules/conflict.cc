@@ -124,15 +124,15 @@ std::vector<std::string> Explain(const SessionView& session, const Conflict& con
     const Kind kind = session.kind(said.belief);
     const claims::Claim* claim = said.claim;
     if (const auto action = kind == Kind::kExpectation ? ActionBehind(session, said.belief) : std::nullopt) {
-      steps.push_back(fmt::format("{} was done: {}.", session.facts.id(*action), Quote(session, *action)));
+      steps.push_back(Stopped(fmt::format("{} was done: {}", session.facts.id(*action), Quote(session, *action))));
     }
     if (claim == nullptr || claim->rule == claims::Rule::kDetail) {
-      steps.push_back(fmt::format("{} {} {}.", id, Verb(kind), Quote(session, said.belief)));
+      steps.push_back(Stopped(fmt::format("{} {} {}", id, Verb(kind), Quote(session, said.belief))));
     } else if (claim->written()) {
       steps.push_back(fmt::format("{} {} {}, as written.", id, Verb(kind), Print(*claim)));
     } else {
-      steps.push_back(
-          fmt::format("{} {} {}, read from \"{}\".", id, Verb(kind), Print(*claim), Shortened(Span(session, said))));
+      steps.push_back(Stopped(
+          fmt::format("{} {} {}, read from \"{}\"", id, Verb(kind), Print(*claim), Shortened(Span(session, said)))));
     }
   }
   steps.push_back(fmt::format("{}: {}.",
@@ -147,6 +147,11 @@ std::vector<std::string> Explain(const SessionView& session, const Conflict& con
 
 std::string Quote(const SessionView& session, Node belief) {
   return fmt::format("\"{}\"", Shortened(session.facts.statement(belief)));
+}
+
+std::string Stopped(std::string sentence) {
+  if (!sentence.ends_with(".\"")) sentence += '.';
+  return sentence;
 }
 
 std::string_view Span(const SessionView& session, BeliefClaim said) {

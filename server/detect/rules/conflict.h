@@ -26,6 +26,8 @@ Finding Judge(const SessionView& session, const Conflict& conflict);
 
 // The start of a belief's statement, in quotes.
 std::string Quote(const SessionView& session, Node belief);
+// Adds a full stop, unless the sentence ends in a quotation that has its own.
+std::string Stopped(std::string sentence);
 // The words that a claim was read from.
 std::string_view Span(const SessionView& session, BeliefClaim said);
 
