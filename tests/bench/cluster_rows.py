@@ -73,7 +73,11 @@ def cost(rig: Rig) -> Iterator[Line]:
 
     reads = [read("GetBelief", session=name, belief_id="b0") for name in names] * 50
     before = stored(), logged()
-    for what, daemon, calls in (("write", 0, writes(100, 150)), ("relayed write", 1, writes(150, 200)), ("read", 0, reads)):
+    for what, daemon, calls in (
+        ("write", 0, writes(100, 150)),
+        ("relayed write", 1, writes(150, 200)),
+        ("read", 0, reads),
+    ):
         start = spent()
         daemons[daemon].time(calls, TEAM)
         of_daemons, of_database = ((now - then) / len(calls) for now, then in zip(spent(), start, strict=True))

@@ -79,7 +79,12 @@ def host(scratch):
 def database(monkeypatch):
     with Postgres() as server:
         url = urlsplit(server.url)
-        for name, value in {"HOST": url.hostname, "PORT": url.port, "USER": url.username, "DATABASE": "postgres"}.items():
+        for name, value in {
+            "HOST": url.hostname,
+            "PORT": url.port,
+            "USER": url.username,
+            "DATABASE": "postgres",
+        }.items():
             monkeypatch.setenv(f"PG{name}", str(value))
         yield
 

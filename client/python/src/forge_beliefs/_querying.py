@@ -42,7 +42,10 @@ class Querying(SessionBase):
     def search(self, words: str, *, all_sessions: bool = False) -> Call[Iterable[v1.Belief]]:
         """The beliefs that best match some words or a question. Across sessions they have no confidence."""
         request = v1.SearchBeliefsRequest(
-            session="" if all_sessions else self.name, query=words, all_sessions=all_sessions, at_revision=self._at_revision
+            session="" if all_sessions else self.name,
+            query=words,
+            all_sessions=all_sessions,
+            at_revision=self._at_revision,
         )
         return Call.of(request, v1.SearchBeliefsResponse).then(lambda page: page.beliefs)
 
