@@ -87,7 +87,7 @@ set(engine server/api server/engine/engine.h)
 layer(server/gate USES ${engine} client/defaults.h)
 layer(server/rpc USES server/gate ${engine} SEES gRPC)
 layer(server/http USES server/gate ${engine})
-layer(server/cluster USES ${engine} storage/shared_log.h storage/log.h SEES gRPC)
+layer(server/cluster USES ${engine} server/gate/places.h storage/shared_log.h storage/log.h SEES gRPC)
 layer(server/daemon USES server/rpc server/http server/cluster server/gate ${engine} server/claims client/defaults.h
                          storage/log.h storage/shared_log.h storage/open.h storage/maintenance.h storage/copy.h)
 

@@ -111,8 +111,8 @@ class Log {
 
   // Durably removes a session, after any of its records that are still queued. Blocks for a sync.
   // A data folder tries it even while writes are refused, since it may be what cures a full disk.
-  // NOT_FOUND for an unknown uid; ABORTED if another daemon owns the session.
-  virtual absl::Status Drop(std::string_view uid) = 0;
+  // NOT_FOUND for an unknown uid; ABORTED if another daemon owns the session, or has taken it beyond revision `seen`.
+  virtual absl::Status Drop(std::string_view uid, uint64_t seen) = 0;
 
   // Makes `directory` a data folder that holds every record now durable, while writes go on. It
   // must not exist (ALREADY_EXISTS), and its parent must.

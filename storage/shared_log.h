@@ -33,8 +33,10 @@ class SharedLog : public Log {
   // The address of this machine from which it reaches the store; loopback if that is by a Unix socket.
   virtual const std::string& local_host() const = 0;
 
-  // Takes a lease, renews it, and gives it up when the log is destroyed. Call it at most once.
+  // Takes a lease, and renews it until Leave() or the log's end. Call it at most once.
   virtual absl::Status Join(Member self) = 0;
+  // Gives the lease up, so that others need not wait for it to run out. Appends stay safe.
+  virtual void Leave() = 0;
 
   // The other daemon that owns the session. If none does, this one now owns it, provided that it exists.
   virtual absl::StatusOr<std::optional<Member>> Claim(std::string_view name) = 0;

@@ -34,7 +34,7 @@ Node::~Node() {
 absl::Status Node::Start(const NodeOptions& options) {
   FORGE_ASSIGN_OR_RETURN(storage::Member self, NewIdentity());
   engine_.set_router(&owners_.emplace(log_, self.certificate, options.lease));
-  service_ = MakeRelayService(engine_, *owners_);
+  service_ = MakeRelayService(engine_, *owners_, options.concurrent_calls);
   FORGE_ASSIGN_OR_RETURN(self.address, Listen(options, self));
   FORGE_RETURN_IF_ERROR(log_.Join(self));
   Log(LogLevel::kInfo, "joined", {{"peer_address", self.address}});

@@ -18,6 +18,7 @@ using Clock = std::chrono::system_clock;
 constexpr auto kBetweenLooks = 250ms;
 // A cut between two daemons that both keep their leases is noticed by pings.
 constexpr std::chrono::milliseconds kPingInterval = 10s;
+constexpr std::chrono::milliseconds kPingPatience = 5s;
 
 std::shared_ptr<grpc::Channel> NewChannel(const storage::Member& member) {
   grpc::ChannelArguments arguments;
@@ -28,6 +29,7 @@ std::shared_ptr<grpc::Channel> NewChannel(const storage::Member& member) {
   arguments.SetInt(GRPC_ARG_ENABLE_CHANNELZ, 0);
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, static_cast<int>(kPingInterval.count()));
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, static_cast<int>(kPingPatience.count()));
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   return grpc::CreateCustomChannel(
       member.address, grpc::SslCredentials({member.certificate, member.key, member.certificate}), arguments);
@@ -35,7 +37,10 @@ std::shared_ptr<grpc::Channel> NewChannel(const storage::Member& member) {
 
 absl::Status FailureIn(const peer::RelayResponse::Failure& failure) {
   ErrorDetails details{.reason = static_cast<v1::ErrorReason>(failure.reason()), .field = failure.field()};
-  if (details.reason == v1::ERROR_REASON_SHUTTING_DOWN) return SessionMoving();
+  // An owner that has lost the database loses its lease too. If all have, asking for the next owner says so.
+  if (details.reason == v1::ERROR_REASON_SHUTTING_DOWN || details.reason == v1::ERROR_REASON_STORE_AWAY) {
+    return SessionMoving();
+  }
   if (failure.has_item()) details.item = failure.item();
   return FailureFrom(static_cast<absl::StatusCode>(failure.code()), failure.message(), details);
 }

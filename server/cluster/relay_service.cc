@@ -4,9 +4,11 @@
 
 #include <map>
 
+#include "absl/cleanup/cleanup.h"
 #include "server/api/errors.h"
 #include "server/base/text.h"
 #include "server/cluster/peer.grpc.pb.h"
+#include "server/gate/places.h"
 
 namespace forge::cluster {
 namespace {
@@ -31,7 +33,8 @@ absl::Status Invoke(Engine& engine, const std::string& bytes, const Call& call, 
 
 class RelayService final : public peer::Peer::Service {
  public:
-  RelayService(Engine& engine, Owners& owners) : engine_(engine), owners_(owners) {}
+  RelayService(Engine& engine, Owners& owners, size_t most_calls)
+      : engine_(engine), owners_(owners), places_(most_calls) {}
 
   grpc::Status Relay(grpc::ServerContext* context, const peer::RelayRequest* request,
                      peer::RelayResponse* response) override {
@@ -60,19 +63,22 @@ class RelayService final : public peer::Peer::Service {
       return Error(v1::ERROR_REASON_WRONG_STATE,
                    fmt::format("the session's owner does not know {}; upgrade it", Quote(request.method())));
     }
+    FORGE_RETURN_IF_ERROR(places_.Take(request.session()));
+    const absl::Cleanup give_back = [&] { places_.GiveBack(request.session()); };
     return owners_.AnswerHere(request.session(),
                               [&] { return invoker->second(engine_, request.request(), call, response); });
   }
 
   Engine& engine_;
   Owners& owners_;
+  gate::Places places_;
   const std::map<std::string_view, Invoker> invokers_ = {FORGE_METHODS(FORGE_INVOKER)};
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeRelayService(Engine& engine, Owners& owners) {
-  return std::make_unique<RelayService>(engine, owners);
+std::unique_ptr<grpc::Service> MakeRelayService(Engine& engine, Owners& owners, size_t most_calls) {
+  return std::make_unique<RelayService>(engine, owners, most_calls);
 }
 
 }  // namespace forge::cluster

@@ -12,6 +12,6 @@ class Service;
 namespace forge::cluster {
 
 // The service of peer.proto. It checks no token, so only daemons may reach it. The arguments must outlive it.
-std::unique_ptr<grpc::Service> MakeRelayService(session::Engine& engine, Owners& owners);
+std::unique_ptr<grpc::Service> MakeRelayService(session::Engine& engine, Owners& owners, size_t most_calls);
 
 }  // namespace forge::cluster

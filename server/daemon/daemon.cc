@@ -168,6 +168,8 @@ absl::Status RunDaemon(const gate::Options& options) {
        store.shared != nullptr ? LogField("store", "postgresql") : LogField("data_dir", options.data_dir)});
   const Ending ending = KeepHouse(signals, options, reachability, engine, gate);
   ExitSoonWhateverHappens();
+  engine.Shutdown();
+  if (store.shared != nullptr) store.shared->Leave();
   if (ending == Ending::kUnreachable) {
     Log(LogLevel::kWarning, "stopping", {{"message", "the socket has been removed, so no client can connect"}});
     server.FinishCalls();

@@ -173,8 +173,15 @@ absl::Status Directory::CatchUp(const Call& call, Depth depth) {
   // After a fault, the log may hold records that no writer told of.
   if (const storage::Epoch epoch = log_.epoch(); listed_ != epoch) {
     FORGE_ASSIGN_OR_RETURN(std::vector<storage::SessionEntry> sessions, FromStorageRead(log_.ListAll("")));
-    for (storage::SessionEntry& session : sessions) changed.insert(std::move(session.name));
     for (const auto& [name, entry] : entries_) changed.insert(name);
+    for (storage::SessionEntry& session : sessions) {
+      const auto held = entries_.find(session.name);
+      if (held != entries_.end() && held->second.uid == session.uid && held->second.indexed >= session.last_revision) {
+        changed.erase(session.name);
+      } else {
+        changed.insert(std::move(session.name));
+      }
+    }
     listed_ = epoch;
   }
   {
@@ -202,6 +209,7 @@ absl::Status Directory::CatchUp(const Call& call, Depth depth) {
   std::set<std::string>& behind = depth == Depth::kBeliefs ? unindexed_ : unread_;
   for (auto next = behind.lower_bound(call.session_prefix);
        next != behind.end() && next->starts_with(call.session_prefix);) {
+    FORGE_RETURN_IF_ERROR(call.Check());
     FORGE_ASSIGN_OR_RETURN(const std::optional<storage::SessionEntry> session, FromStorageRead(log_.Find(*next)));
     if (session) {
       FORGE_RETURN_IF_ERROR(ReadOn(*session, call, depth).status());

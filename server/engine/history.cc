@@ -1,6 +1,7 @@
 // Engine::ListHistory: the log as pages of events.
 #include <algorithm>
 #include <utility>
+#include <vector>
 
 #include "server/api/errors.h"
 #include "server/engine/records.h"
@@ -13,11 +14,30 @@ namespace {
 
 using Visit = absl::FunctionRef<absl::Status(uint64_t revision, log::Record& record)>;
 
+constexpr uint64_t kMostInBlock = 256;
+constexpr size_t kBlockBytes = 1 << 20;
+
+// A log reads forwards, and a read may be a query. So this takes blocks, which grow for as long as they are light.
 absl::Status ReadBackwards(const storage::Log& log, std::string_view uid, uint64_t first, uint64_t last,
                            const Call& call, Visit visit, std::string_view mention) {
-  for (uint64_t revision = last; revision >= std::max<uint64_t>(first, 1); --revision) {
+  for (uint64_t size = 1; last >= std::max<uint64_t>(first, 1);) {
     FORGE_RETURN_IF_ERROR(call.Check());
-    FORGE_RETURN_IF_ERROR(ReadRecords(log, uid, revision, revision, visit, mention));
+    const uint64_t start = std::max(first, last - std::min(last, size) + 1);
+    std::vector<std::pair<uint64_t, log::Record>> block;
+    size_t bytes = 0;
+    const auto keep = [&](uint64_t revision, const log::Record& record) {
+      bytes += block.emplace_back(revision, record).second.ByteSizeLong();
+      return size > 1 && bytes > kBlockBytes ? absl::OutOfRangeError("the block is heavy") : absl::OkStatus();
+    };
+    const absl::Status read = ReadRecords(log, uid, start, last, keep, mention);
+    if (size > 1 && !read.ok()) {  // Or damaged, which should fail only the page that comes to it.
+      size = 1;
+      continue;
+    }
+    FORGE_RETURN_IF_ERROR(read);
+    for (; !block.empty(); block.pop_back()) FORGE_RETURN_IF_ERROR(visit(block.back().first, block.back().second));
+    last = start - 1;
+    size = std::min(2 * size, kMostInBlock);
   }
   return absl::OkStatus();
 }

@@ -43,6 +43,7 @@ struct Resident {
   void Discard() ABSL_EXCLUSIVE_LOCKS_REQUIRED(lock) {
     replay.reset();
     state.reset();
+    entry.last_revision = 0;
     charge.Set(0);
   }
   // Drops the state unless it has, or is loading, all that the log had of the session when it gave this entry.

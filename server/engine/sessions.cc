@@ -308,6 +308,10 @@ absl::Status Sessions::Create(const std::string& name, const WriteCall& write,
   const std::string uid = NewUid();
   const absl::Status created =
       log_.Create(name, uid, [&](storage::Log::RecordSink sink) { return fill(uid, sink); }).status();
+  if (absl::IsAlreadyExists(created) && log_.shared() && !write.options.request_id().empty()) {
+    // The maker may be an earlier try of this very request, which the next one will recognise.
+    return FromStorage(absl::UnavailableError(fmt::format("the session {} was made meanwhile", Quote(name))));
+  }
   if (absl::IsAlreadyExists(created)) return NameTaken(name);
   FORGE_RETURN_IF_ERROR(FromStorage(created));
   Publish(name);
@@ -343,7 +347,7 @@ absl::Status Sessions::DeleteLocked(Resident& resident, const v1::DeleteSessionR
   }
   FORGE_RETURN_IF_ERROR(CheckRevision(request.options(), entry->last_revision));
   resident.Discard();
-  FORGE_RETURN_IF_ERROR(FromCommit(log_.Drop(entry->uid)));
+  FORGE_RETURN_IF_ERROR(FromCommit(log_.Drop(entry->uid, entry->last_revision)));
   Publish(request.session());
   response->set_revision(entry->last_revision);
   return absl::OkStatus();

@@ -53,7 +53,7 @@ class Follower {
       if (log_.shared()) FORGE_RETURN_IF_ERROR(FromStorageRead(log_.Health()));
       // A recovery can bring back commits whose writers were told of a failure, and so announced nothing.
       if (const storage::Epoch now = log_.epoch(); std::exchange(listed, now) != now) {
-        FORGE_RETURN_IF_ERROR(AddAllNames(changed));
+        FORGE_RETURN_IF_ERROR(AddChangedNames(changed));
       }
       for (const std::string& name : changed) FORGE_RETURN_IF_ERROR(CatchUp(name));
     }
@@ -66,11 +66,15 @@ class Follower {
     return entry ? std::vector{*entry} : std::vector<storage::SessionEntry>();
   }
 
-  // Of the sessions that there are, and those that there were.
-  absl::Status AddAllNames(std::set<std::string>& names) const {
+  // Of the sessions that have come, gone or moved on since they were last sent.
+  absl::Status AddChangedNames(std::set<std::string>& names) const {
     FORGE_ASSIGN_OR_RETURN(const std::vector<storage::SessionEntry> entries, Entries());
-    for (const storage::SessionEntry& entry : entries) names.insert(entry.name);
-    for (const auto& [name, place] : places_) names.insert(name);
+    std::map<std::string, v1::Session> differing = places_;
+    for (const storage::SessionEntry& entry : entries) {
+      const v1::Session& place = differing[entry.name];
+      if (place.uid() == entry.uid && place.revision() >= entry.last_revision) differing.erase(entry.name);
+    }
+    for (const auto& [name, place] : differing) names.insert(name);
     return absl::OkStatus();
   }
 

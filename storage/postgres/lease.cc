@@ -16,7 +16,7 @@ constexpr std::chrono::milliseconds kLeastPatience = 2s;
 
 }  // namespace
 
-Lease::~Lease() {
+void Lease::GiveUp() {
   if (!ticker_) return;
   ticker_.reset();
   if (Health().ok()) pool_.Run("DELETE FROM forge.daemons WHERE id = $1", {daemon_}, kLeastPatience).IgnoreError();

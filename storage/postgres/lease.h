@@ -18,10 +18,11 @@ class Lease {
   // It has a connection of its own, so that no load keeps it from being renewed.
   Lease(DatabaseOptions options, std::string daemon)
       : options_(std::move(options)), daemon_(std::move(daemon)), pool_(options_.url, 1) {}
-  // Gives it up, so that others need not wait for it to run out.
-  ~Lease();
+  ~Lease() { GiveUp(); }
 
+  // These two are for one thread.
   absl::Status Take(Member self);
+  void GiveUp();
 
   Epoch epoch() const { return epoch_; }
   absl::Status Health() const;

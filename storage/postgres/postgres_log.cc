@@ -26,14 +26,6 @@ constexpr std::chrono::milliseconds kDraftPatience = 30s;
 constexpr Ticker::Pause kBetweenSweeps = 5s;
 constexpr Ticker::Pause kWithinSweep = 5ms;
 
-// The next cursor, which is a snapshot, and the rows written by the transactions that the last one did not see.
-constexpr char kChanges[] = R"(
-  SELECT 0, convert_to(pg_current_snapshot()::text, 'UTF8') UNION ALL
-  SELECT 1, name FROM forge.sessions
-  WHERE changed >= pg_snapshot_xmax($1::text::pg_snapshot) AND changed < pg_snapshot_xmax(pg_current_snapshot())
-     OR changed = ANY (ARRAY(SELECT pg_snapshot_xip($1::text::pg_snapshot)))
-  ORDER BY 1)";
-
 absl::Status NoSuchSession() { return absl::NotFoundError("the session does not exist, or was deleted"); }
 
 absl::Status NameTaken(std::string_view name) {
@@ -64,6 +56,7 @@ class PostgresLog final : public SharedLog {
   absl::Status Health() const override { return lease_.Health(); }
   const std::string& local_host() const override { return local_host_; }
   absl::Status Join(Member self) override { return lease_.Take(std::move(self)); }
+  void Leave() override { lease_.GiveUp(); }
   absl::Status Wait(const Ticket& ticket) override { return appender_.Wait(ticket); }
 
   absl::StatusOr<Ticket> Append(const SessionEntry& session, uint64_t revision, std::string_view record,
@@ -78,12 +71,9 @@ class PostgresLog final : public SharedLog {
     return found.empty() ? std::nullopt : std::optional(found[0]);
   }
 
-  // Names are UTF-8, which has no byte FF.
   absl::StatusOr<std::vector<SessionEntry>> List(std::string_view prefix, std::string_view after,
                                                  size_t limit) const override {
-    return Entries(R"(SELECT name, uid, revision FROM forge.sessions
-                      WHERE name >= $1 AND name < $2 AND name > $3 AND uid IS NOT NULL ORDER BY name LIMIT $4)",
-                   {prefix, std::string(prefix) + '\xff', after, Bigint(limit)});
+    return Entries("SELECT * FROM forge.list($1, $2, $3)", {prefix, after, Bigint(limit)});
   }
 
   absl::StatusOr<std::optional<Member>> Claim(std::string_view name) override {
@@ -105,7 +95,7 @@ class PostgresLog final : public SharedLog {
   absl::Status Read(std::string_view uid, uint64_t first, uint64_t last, RecordVisitor visit) const override;
   absl::StatusOr<SessionEntry> Create(std::string_view name, std::string_view uid,
                                       absl::FunctionRef<absl::Status(RecordSink)> fill) override;
-  absl::Status Drop(std::string_view uid) override;
+  absl::Status Drop(std::string_view uid, uint64_t seen) override;
   absl::Status Backup(const std::string& directory) override;
 
  private:
@@ -149,10 +139,10 @@ absl::StatusOr<std::vector<SessionEntry>> PostgresLog::Entries(const char* state
 // NOTIFY would save the polling, but it makes commits take turns, and poolers do not pass it on.
 absl::StatusOr<std::vector<std::string>> PostgresLog::TakeChanges() {
   const MutexLock lock(cursor_mutex_);
-  FORGE_ASSIGN_OR_RETURN(const Rows rows, Run(kChanges, {cursor_}));
-  cursor_ = rows.Bytes(0, 1);
+  FORGE_ASSIGN_OR_RETURN(const Rows rows, Run("SELECT * FROM forge.changes($1)", {cursor_}));
+  cursor_ = rows.Bytes(0, 0);
   std::vector<std::string> names;
-  for (int row = 1; row < rows.size(); ++row) names.emplace_back(rows.Bytes(row, 1));
+  for (int row = 1; row < rows.size(); ++row) names.emplace_back(rows.Bytes(row, 0));
   return names;
 }
 
@@ -212,10 +202,10 @@ absl::StatusOr<SessionEntry> PostgresLog::Create(std::string_view name, std::str
   return entry;
 }
 
-absl::Status PostgresLog::Drop(std::string_view uid) {
+absl::Status PostgresLog::Drop(std::string_view uid, uint64_t seen) {
   appender_.Flush();
-  FORGE_ASSIGN_OR_RETURN(const Rows outcome, Run("SELECT forge.drop($1, $2)", {daemon_, uid}));
-  if (outcome.Bytes(0, 0) == "fenced") return absl::AbortedError("the session has another owner");
+  FORGE_ASSIGN_OR_RETURN(const Rows outcome, Run("SELECT forge.drop($1, $2, $3)", {daemon_, uid, Bigint(seen)}));
+  if (outcome.Bytes(0, 0) == "fenced") return absl::AbortedError("the session has another owner, or has moved on");
   return outcome.Bytes(0, 0) == "missing" ? NoSuchSession() : absl::OkStatus();
 }
 

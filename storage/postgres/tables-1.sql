@@ -2,6 +2,8 @@
 --
 -- Each thing that a daemon does is one statement, and so one transaction. It keeps no lock or setting between two, so a
 -- frozen daemon holds nobody up, and a pooler may hand out connections by the transaction.
+--
+-- A statement stops waiting for a lock before its daemon stops waiting for it, so that abandoned ones do not pile up.
 
 -- The daemons, each with its lease. Anybody who can read a row can call that daemon as a peer.
 CREATE TABLE forge.daemons (
@@ -59,7 +61,7 @@ $$;
 -- Writes runs of records, each of one session, and returns the places of the runs that it refuses, from 1.
 -- This is the fence: a run must follow the session's last record, and no other daemon may hold the session.
 CREATE FUNCTION forge.append(me text, names bytea[], uids text[], firsts bigint[], lasts bigint[], bodies bytea[])
-RETURNS SETOF bigint LANGUAGE plpgsql SET enable_seqscan = off AS $$
+RETURNS SETOF bigint LANGUAGE plpgsql SET lock_timeout = '4s' SET enable_seqscan = off AS $$
 DECLARE
   passed bigint := 0;
   synced boolean := forge.insist_on_sync();
@@ -86,15 +88,34 @@ BEGIN
 END $$;
 
 CREATE FUNCTION forge.find(wanted bytea) RETURNS TABLE (name bytea, uid text, revision bigint)
-LANGUAGE plpgsql STABLE SET enable_seqscan = off AS $$
+LANGUAGE plpgsql STABLE SET lock_timeout = '4s' SET enable_seqscan = off AS $$
 BEGIN
   RETURN QUERY SELECT s.name, s.uid, s.revision FROM forge.sessions s WHERE s.name = wanted AND s.uid IS NOT NULL;
+END $$;
+
+-- Names are UTF-8, which has no byte FF.
+CREATE FUNCTION forge.list(prefix bytea, after bytea, most bigint) RETURNS TABLE (name bytea, uid text, revision bigint)
+LANGUAGE plpgsql STABLE SET lock_timeout = '4s' SET plan_cache_mode = force_custom_plan AS $$
+BEGIN
+  RETURN QUERY SELECT s.name, s.uid, s.revision FROM forge.sessions s
+  WHERE s.name >= prefix AND s.name < prefix || '\xff'::bytea AND s.name > after AND s.uid IS NOT NULL
+  ORDER BY s.name LIMIT most;
+END $$;
+
+-- The next cursor, which is a snapshot; then the names written by the transactions that the last one did not see.
+CREATE FUNCTION forge.changes(seen text) RETURNS SETOF bytea
+LANGUAGE plpgsql STABLE SET lock_timeout = '4s' SET enable_seqscan = off AS $$
+BEGIN
+  RETURN NEXT convert_to(pg_current_snapshot()::text, 'UTF8');
+  RETURN QUERY SELECT name FROM forge.sessions
+  WHERE changed >= pg_snapshot_xmax(seen::pg_snapshot) AND changed < pg_snapshot_xmax(pg_current_snapshot())
+     OR changed = ANY (ARRAY(SELECT pg_snapshot_xip(seen::pg_snapshot)));
 END $$;
 
 -- The session's last revision, with no record; then its records from `first` on, up to about 4 MiB. Nothing if there
 -- is no such session.
 CREATE FUNCTION forge.read(wanted text, first bigint, last bigint) RETURNS TABLE (revision bigint, record bytea)
-LANGUAGE plpgsql STABLE SET enable_seqscan = off SET enable_bitmapscan = off AS $$
+LANGUAGE plpgsql STABLE SET lock_timeout = '4s' SET enable_seqscan = off SET enable_bitmapscan = off AS $$
 DECLARE
   bytes bigint := 0;
 BEGIN
@@ -111,7 +132,8 @@ BEGIN
 END $$;
 
 -- Adds records to a session in the making, and says whether that is still there to add to.
-CREATE FUNCTION forge.draft(draft text, first bigint, bodies bytea[]) RETURNS boolean LANGUAGE plpgsql AS $$
+CREATE FUNCTION forge.draft(draft text, first bigint, bodies bytea[]) RETURNS boolean
+LANGUAGE plpgsql SET lock_timeout = '4s' AS $$
 BEGIN
   IF first = 1 THEN
     IF EXISTS (SELECT FROM forge.sessions WHERE uid = draft) THEN RETURN false; END IF;
@@ -125,7 +147,8 @@ BEGIN
 END $$;
 
 -- Gives a draft its name. Returns 'named', 'taken' or 'expired'.
-CREATE FUNCTION forge.publish(draft text, wanted bytea, last bigint) RETURNS text LANGUAGE plpgsql AS $$
+CREATE FUNCTION forge.publish(draft text, wanted bytea, last bigint) RETURNS text
+LANGUAGE plpgsql SET lock_timeout = '4s' AS $$
 BEGIN
   PERFORM forge.insist_on_sync();
   PERFORM FROM forge.unnamed WHERE uid = draft AND expires > clock_timestamp() + interval '1 minute' FOR UPDATE;
@@ -138,11 +161,12 @@ BEGIN
 END $$;
 
 -- Returns 'dropped', 'missing' or 'fenced'.
-CREATE FUNCTION forge.drop(me text, wanted text) RETURNS text LANGUAGE plpgsql AS $$
+CREATE FUNCTION forge.drop(me text, wanted text, seen bigint) RETURNS text
+LANGUAGE plpgsql SET lock_timeout = '4s' AS $$
 BEGIN
   PERFORM forge.insist_on_sync();
   UPDATE forge.sessions SET uid = NULL, revision = 0, owner = NULL, changed = DEFAULT, deleted = now()
-  WHERE uid = wanted AND forge.open_to(me, owner);
+  WHERE uid = wanted AND revision <= seen AND forge.open_to(me, owner);
   IF FOUND THEN
     INSERT INTO forge.unnamed VALUES (wanted, '-infinity');
     RETURN 'dropped';
@@ -152,7 +176,7 @@ END $$;
 
 -- Takes the session unless another daemon holds it, and returns that one if it does.
 CREATE FUNCTION forge.claim(me text, wanted bytea) RETURNS TABLE (address text, certificate text, key text)
-LANGUAGE plpgsql SET enable_seqscan = off AS $$
+LANGUAGE plpgsql SET lock_timeout = '4s' SET enable_seqscan = off AS $$
 BEGIN
   UPDATE forge.sessions SET owner = me
   WHERE name = wanted AND uid IS NOT NULL AND owner IS DISTINCT FROM me AND forge.open_to(me, owner);
@@ -171,7 +195,7 @@ LANGUAGE sql SET lock_timeout = '1s' AS $$
 $$;
 
 -- Removes some litter, and says whether there may be more.
-CREATE FUNCTION forge.sweep() RETURNS boolean LANGUAGE plpgsql AS $$
+CREATE FUNCTION forge.sweep() RETURNS boolean LANGUAGE plpgsql SET lock_timeout = '4s' AS $$
 DECLARE
   litter text;
 BEGIN

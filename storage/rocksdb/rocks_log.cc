@@ -78,7 +78,7 @@ class RocksLog final : public Log {
   absl::Status Read(std::string_view uid, uint64_t first, uint64_t last, RecordVisitor visit) const override;
   absl::StatusOr<SessionEntry> Create(std::string_view name, std::string_view uid,
                                       absl::FunctionRef<absl::Status(RecordSink)> fill) override;
-  absl::Status Drop(std::string_view uid) override;
+  absl::Status Drop(std::string_view uid, uint64_t seen) override;
 
  private:
   using Session = Catalogue::Session;
@@ -322,7 +322,7 @@ absl::StatusOr<SessionEntry> RocksLog::Create(std::string_view name, std::string
   return entry;
 }
 
-absl::Status RocksLog::Drop(std::string_view uid) {
+absl::Status RocksLog::Drop(std::string_view uid, uint64_t /*seen*/) {
   if (std::optional<absl::Status> dropped = DropDuringFault(uid)) return *std::move(dropped);
   FORGE_RETURN_IF_ERROR(DropWhileHealthy(uid));
   disk_->Reclaim(uid);

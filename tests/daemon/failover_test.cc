@@ -125,6 +125,18 @@ TEST(Failover, AnOldOwnerAnswersNothingFromItsMemory) {
   EXPECT_EQ(fleet.OwnerOf("commit"), 1U);
 }
 
+TEST(Failover, StatementsThatWaitForALockDoNotPileUp) {
+  Fleet fleet;
+  ASSERT_THAT(fleet.client(0).Add("s", "Before"), Succeeds());
+  std::jthread holder([&] { fleet.primary().Query("BEGIN; LOCK forge.sessions; SELECT pg_sleep(7); COMMIT"); });
+  ASSERT_TRUE(Eventually([&] {
+    return fleet.primary().Query("SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'") == "1";
+  }));
+  const Reply refused = fleet.client(0).Try("ListBeliefs", {{"session", "s"}});
+  EXPECT_THAT(refused, FailsWith("UNAVAILABLE", "STORE_AWAY"));
+  EXPECT_THAT(refused.message, HasSubstr("lock timeout"));
+}
+
 TEST(Failover, ADaemonThatStopsHandsItsSessionsOverWithoutWaitingForItsLease) {
   Fleet fleet({.lease = "1h"});
   ASSERT_THAT(fleet.client(0).Add("s", "Before"), Succeeds());

@@ -134,10 +134,10 @@ TEST_P(ContractTest, DropFollowsQueuedRecordsAndFreesTheName) {
   CommitAll("b", {"kept"});
   const SessionEntry entry = Entry("a");
   const Ticket queued = log_->Append(entry, 2, "second", {}).value();
-  EXPECT_EQ(log_->Drop("a-uid"), kSuccess);
+  EXPECT_EQ(log_->Drop("a-uid", UINT64_MAX), kSuccess);
   EXPECT_EQ(log_->Wait(queued), kSuccess);
   EXPECT_THAT(Try(entry, 3), Refused(kNotFound));
-  EXPECT_THAT(log_->Drop("a-uid"), FailsWith(kNotFound, "deleted"));
+  EXPECT_THAT(log_->Drop("a-uid", UINT64_MAX), FailsWith(kNotFound, "deleted"));
   EXPECT_EQ(log_->Wait(log_->Append({"a", "successor"}, 1, "anew", {}).value()), kSuccess);
   ASSERT_EQ(Reopen(), kSuccess);
   EXPECT_EQ(log_->Find("a").value()->uid, "successor");

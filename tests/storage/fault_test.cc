@@ -43,7 +43,7 @@ TEST_F(FaultTest, DuringAFaultReadsGoOnAndWritesAreRefused) {
   EXPECT_THAT(Read("a"), ElementsAre("durable"));
   EXPECT_EQ(Commit("b", "refused"), log_->Health());
   EXPECT_EQ(Create("c", {"refused"}), log_->Health());
-  EXPECT_EQ(log_->Drop("a-uid"), log_->Health());
+  EXPECT_EQ(log_->Drop("a-uid", UINT64_MAX), log_->Health());
 }
 
 TEST_F(FaultTest, StateFromBeforeARecoveryIsNeverAppended) {
@@ -148,7 +148,7 @@ TEST_F(FaultTest, RandomEditsAndFaultsAgreeWithAModel) {
       outcome = Create(name, wanted);
     } else if (random() % 15 == 0) {
       wanted.clear();
-      outcome = log_->Drop(Uid(name));
+      outcome = log_->Drop(Uid(name), UINT64_MAX);
     } else {
       wanted.push_back(std::to_string(step) + std::string(random() % 5000, '.'));
       outcome = Commit(name, wanted.back());

@@ -43,14 +43,15 @@ TEST_F(SharedLogTest, OnlyTheOwnerWritesUntilItsLeaseEnds) {
   ASSERT_EQ(Commit(*ours_, 1, "one"), kSuccess);
   EXPECT_EQ(theirs_->Claim("a").value().value().address, "here:1");
   EXPECT_THAT(Commit(*theirs_, 2, "early"), FailsWith(kAborted, "another owner"));
-  EXPECT_THAT(theirs_->Drop("a-uid"), FailsWith(kAborted, "another owner"));
+  EXPECT_THAT(theirs_->Drop("a-uid", UINT64_MAX), FailsWith(kAborted, "another owner"));
 
   database_.Query("UPDATE forge.daemons SET expires = now() WHERE address = 'here:1'");
   EXPECT_FALSE(theirs_->Claim("a").value());
   EXPECT_THAT(Commit(*ours_, 2, "late"), FailsWith(kAborted, "another owner"));
   EXPECT_EQ(Commit(*theirs_, 2, "two"), kSuccess);
 
-  theirs_.reset();
+  theirs_->Leave();
+  EXPECT_THAT(ours_->Drop("a-uid", 1), FailsWith(kAborted, "moved on"));
   EXPECT_EQ(Commit(*ours_, 3, "three"), kSuccess);
   EXPECT_EQ(Stored(), "one two three");
 }
@@ -71,7 +72,7 @@ TEST_F(SharedLogTest, EachHearsOfTheOthersCommitsAndDeletions) {
   ASSERT_EQ(Commit(*theirs_, 1, "one"), kSuccess);
   EXPECT_THAT(ours_->TakeChanges().value(), ElementsAre("a"));
   EXPECT_THAT(ours_->TakeChanges().value(), IsEmpty());
-  ASSERT_EQ(theirs_->Drop("a-uid"), kSuccess);
+  ASSERT_EQ(theirs_->Drop("a-uid", UINT64_MAX), kSuccess);
   EXPECT_THAT(ours_->TakeChanges().value(), ElementsAre("a"));
   theirs_ = Open();  // It sweeps as it starts.
   EXPECT_TRUE(Eventually([&] { return Stored().empty(); }));
