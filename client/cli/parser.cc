@@ -36,7 +36,7 @@ Exit status: 0 done, 1 --fail-on matched or `doctor` found a problem, 2 refused,
 
 std::vector<Parameter> GlobalParameters() {
   return {
-      {"--server ADDR", "", "unix:PATH or HOST:PORT; by default a private daemon is started [FORGE_SERVER]"},
+      {"--server ADDR", "", "unix:PATH, or HOST:PORT,...; by default a private daemon is started [FORGE_SERVER]"},
       {"--session NAME", "", "The investigation to work in; by default the project's, or \"default\" [FORGE_SESSION]"},
       {"--author NAME", "", "Who is writing; the default is your login name [FORGE_AUTHOR]"},
       {"--at-revision N", "", "Read the session as it was at this revision"},

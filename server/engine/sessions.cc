@@ -230,7 +230,6 @@ absl::Status Sessions::WriteLocked(Resident& resident, Standby& standby, const W
   // While the log is failing, what it holds may yet grow by the failed commits, so not even a refusal would be sure.
   FORGE_RETURN_IF_ERROR(FromStorage(resident.fault));
   FORGE_RETURN_IF_ERROR(CheckRevision(write.options, resident.state ? resident.state->revision() : 0));
-  if (resident.state) FORGE_RETURN_IF_ERROR(resident.state->FinishIndex(write.call));
   if (write.growth > 0) {
     cache_.MakeRoom(write.growth);
     FORGE_RETURN_IF_ERROR(CheckLimit(limits(), &Limits::memory_bytes, cache_.bytes() + write.growth));
@@ -248,6 +247,7 @@ absl::Status Sessions::WriteLocked(Resident& resident, Standby& standby, const W
   absl::Cleanup forget_unrecorded = [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(resident.lock) {
     if (!commit.empty() || state.revision() == 0) resident.Discard();
   };
+  FORGE_RETURN_IF_ERROR(state.FinishIndex(write.call));
   FORGE_RETURN_IF_ERROR(change(commit));
   FORGE_RETURN_IF_ERROR(commit.abandonment());
   Announce(commit);

@@ -85,8 +85,10 @@ TEST(StartTest, SaysItsVersion) {
 }
 
 TEST(StartTest, TheManualNamesEveryFlag) {
-  const std::string manual =
-      ReadFile(FORGE_SOURCE_DIR "/docs/operating.md") + ReadFile(FORGE_SOURCE_DIR "/docs/limits.md");
+  std::string manual;
+  for (const std::string page : {"operating", "limits", "http", "cluster"}) {
+    manual += ReadFile(FORGE_SOURCE_DIR "/docs/" + page + ".md");
+  }
   std::istringstream help(RunProcess({kServerBinary, "--help"}).out);
   int flags = 0;
   for (std::string word; help >> word;) {

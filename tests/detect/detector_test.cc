@@ -338,7 +338,7 @@ TEST(Suspects, AQuotedSentenceKeepsItsOneFullStop) {
   Tell(investigation, "assume Orphans are flagged. | did Deleted the flagged rows^ | expect {n = 0}^ | {n = 12}");
   const Finding& finding = investigation.findings.at(0);
   EXPECT_THAT(investigation.detector.Diagnose(finding.beliefs, finding.pattern).suggestion.text,
-              ::testing::EndsWith(": \"Orphans are flagged.\""));
+              ::testing::HasSubstr(": \"Orphans are flagged.\" Either"));
 }
 
 TEST(Suspects, EachKindHasItsSuggestion) {
