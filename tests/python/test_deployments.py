@@ -50,7 +50,7 @@ class Host:
 
     @contextmanager
     def serving(self, flags):
-        flags = [re.sub(r"(?<![:/])/.*", lambda path: str(self.path(path[0])), flag) for flag in flags]
+        flags = [re.sub(r"(?<!/)/[^/].*", lambda path: str(self.path(path[0])), flag) for flag in flags]
         flags = [re.sub(r"=[\d.]+:(\d+)$", lambda to: f"={self.address(int(to[1]))}", flag) for flag in flags]
         with subprocess.Popen(["forge-server", *flags], stderr=subprocess.PIPE, text=True) as daemon:
             try:
