@@ -9,7 +9,7 @@ from harness import BIN, SCRIPTS, Daemon, run
 import forge
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def anyio_backend() -> str:
     return "asyncio"
 

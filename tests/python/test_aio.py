@@ -9,6 +9,12 @@ import forge
 pytestmark = pytest.mark.anyio
 
 
+@pytest.fixture(scope="module", autouse=True)
+async def _one_loop():
+    """gRPC reports a cancelled call's end to the loop that made it, and raises in the next loop if that has closed."""
+    yield  # noqa: PT022 - anyio keeps the loop for as long as this is suspended.
+
+
 @pytest.fixture
 async def session(daemon):
     async with forge.aio.connect("test", server=daemon.address, retry_for=60) as connected:

@@ -7,6 +7,7 @@ from typing import Any, Self, Unpack, cast
 
 from forge_beliefs import _inputs, v1
 from forge_beliefs._calls import Call, M, operation
+from forge_beliefs._checking import checked
 from forge_beliefs._config import session_name
 from forge_beliefs._errors import InvalidArgumentError
 from forge_beliefs._inputs import Details, RecordOptions, Ref, Refs, Texts, WriteOptions, edges, id_of, ids_of, texts
@@ -29,9 +30,10 @@ class SessionBase:
         self.seen_revision: int | None = None
         self._at_revision = 0
 
+    @checked
     def at(self, revision: int) -> Self:
         """The session as it was at a revision, for reading."""
-        if not isinstance(revision, int) or not 0 < revision < 2**64:
+        if not 0 < revision < 2**64:
             raise InvalidArgumentError(f"a revision is a whole number from 1 up, not {revision!r}")
         past = copy.copy(self)
         past._at_revision = revision
