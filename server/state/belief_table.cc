@@ -1,6 +1,7 @@
 #include "server/state/belief_table.h"
 
 #include <algorithm>
+#include <charconv>
 
 #include "absl/hash/hash.h"
 #include "absl/strings/ascii.h"
@@ -9,6 +10,14 @@ namespace forge::session {
 namespace {
 
 uint64_t HashWords(std::string_view statement) { return absl::HashOf(PlainWords(statement)); }
+
+// The n for which the id is NumberedId(n), or else SIZE_MAX.
+size_t NumberIn(std::string_view id) {
+  if (!id.starts_with('b') || (id.size() > 2 && id[1] == '0')) return SIZE_MAX;
+  size_t number = SIZE_MAX;
+  const char* end = id.data() + id.size();
+  return std::from_chars(id.data() + 1, end, number).ptr == end ? number : SIZE_MAX;
+}
 
 }  // namespace
 
@@ -87,13 +96,31 @@ uint64_t HashContent(const v1::NewBelief& belief) {
 }
 
 std::optional<Node> BeliefTable::Find(std::string_view id) const {
+  if (const size_t number = NumberIn(id); number < by_number_.size() && by_number_[number] != graph::kNoNode) {
+    return by_number_[number];
+  }
   const auto found = by_id_.find(id);
   return found == by_id_.end() ? std::nullopt : std::optional(found->second);
 }
 
 Node BeliefTable::LatestNamesake(std::string_view statement) const {
+  while (ListSome()) {
+  }
   const auto found = by_words_.find(HashWords(statement));
   return found == by_words_.end() ? graph::kNoNode : found->second;
+}
+
+Node BeliefTable::NamesakeBefore(Node belief) const {
+  while (namesakes_.size() <= belief) ListSome();
+  return namesakes_[belief];
+}
+
+bool BeliefTable::ListSome() const {
+  const auto next = static_cast<Node>(namesakes_.size());
+  if (next == size()) return false;
+  Node& latest = by_words_.try_emplace(HashWords(entries_[next].statement), graph::kNoNode).first->second;
+  namesakes_.push_back(std::exchange(latest, next));
+  return true;
 }
 
 Node BeliefTable::FirstAfter(uint64_t revision) const {
@@ -102,7 +129,7 @@ Node BeliefTable::FirstAfter(uint64_t revision) const {
 }
 
 uint64_t BeliefTable::LowestFreeNumber() const {
-  while (by_id_.contains(NumberedId(lowest_free_number_))) ++lowest_free_number_;
+  while (Find(NumberedId(lowest_free_number_))) ++lowest_free_number_;
   return lowest_free_number_;
 }
 
@@ -112,18 +139,25 @@ BeliefEntry& BeliefTable::Add(std::string id, std::string statement, const Stamp
   entry.id = std::move(id);
   entry.statement = std::move(statement);
   entry.stamp = stamp;
-  by_id_.emplace(entry.id, node);
-  entry.namesake = std::exchange(by_words_.try_emplace(HashWords(entry.statement), graph::kNoNode).first->second, node);
+  if (const size_t number = NumberIn(entry.id); number <= 2 * size()) {
+    by_number_.resize(std::max(by_number_.size(), number + 1), graph::kNoNode);
+    by_number_[number] = node;
+  } else {
+    by_id_.emplace(entry.id, node);
+  }
   return entry;
 }
 
 void BeliefTable::RemoveLast() {
   const BeliefEntry& entry = entries_.back();
-  by_id_.erase(entry.id);
-  if (entry.namesake == graph::kNoNode) {
-    by_words_.erase(HashWords(entry.statement));
-  } else {
-    by_words_[HashWords(entry.statement)] = entry.namesake;
+  if (by_id_.erase(entry.id) == 0) by_number_[NumberIn(entry.id)] = graph::kNoNode;
+  if (namesakes_.size() == size()) {
+    if (namesakes_.back() == graph::kNoNode) {
+      by_words_.erase(HashWords(entry.statement));
+    } else {
+      by_words_[HashWords(entry.statement)] = namesakes_.back();
+    }
+    namesakes_.pop_back();
   }
   entries_.pop_back();
 }

@@ -79,8 +79,7 @@ class BeliefEntry {
   std::string id;
   std::string statement;
   Stamp stamp;
-  uint64_t first_content = 0;      // HashContent() of the belief as it was added.
-  Node namesake = graph::kNoNode;  // The previous belief whose words hash alike.
+  uint64_t first_content = 0;  // HashContent() of the belief as it was added.
   bool sample = false;
 
   const BeliefDetails& details() const;
@@ -120,8 +119,11 @@ class BeliefTable {
   BeliefEntry& operator[](Node node) { return entries_[node]; }
 
   std::optional<Node> Find(std::string_view id) const;
-  // The latest belief that may have the same PlainWords(). `namesake` leads on to the earlier ones.
+  // The latest belief that may have the same PlainWords(). NamesakeBefore() leads on to the earlier ones.
   Node LatestNamesake(std::string_view statement) const;
+  Node NamesakeBefore(Node belief) const;
+  // Lists one more belief by its words, and returns false if there was none. A load leaves this for the first write.
+  bool ListSome() const;
   // The first belief recorded after this revision, or size().
   Node FirstAfter(uint64_t revision) const;
   // The lowest n for which NumberedId(n) is free.
@@ -133,8 +135,10 @@ class BeliefTable {
 
  private:
   std::deque<BeliefEntry> entries_;  // A deque, so that the index can view the ids in place.
-  absl::flat_hash_map<std::string_view, Node> by_id_;
-  absl::flat_hash_map<uint64_t, Node> by_words_;
+  std::vector<Node> by_number_;      // Most ids are a NumberedId(), and an array finds those far faster.
+  absl::flat_hash_map<std::string_view, Node> by_id_;  // The others, and those whose number is far ahead.
+  mutable absl::flat_hash_map<uint64_t, Node> by_words_;
+  mutable std::vector<Node> namesakes_;      // Of the beliefs listed so far.
   mutable uint64_t lowest_free_number_ = 1;  // Or lower.
 };
 

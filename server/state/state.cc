@@ -121,7 +121,7 @@ void State::RememberEvents(const log::Record& record) {
 }
 
 absl::Status State::FinishIndex(const Call& call) const {
-  while (detector_.IndexSome()) FORGE_RETURN_IF_ERROR(call.Check());
+  while (detector_.IndexSome() || beliefs_.ListSome()) FORGE_RETURN_IF_ERROR(call.Check());
   return absl::OkStatus();
 }
 

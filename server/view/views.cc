@@ -83,10 +83,10 @@ std::vector<Node> DeadEndsRepeated(const State& state, Node belief) {
            std::ranges::count(graph.targets(belief), other) == 0 && IsDeadEnd(state, other);
   };
   std::vector<Node> found;
-  Node namesake = entry.namesake;
+  Node namesake = state.beliefs().NamesakeBefore(belief);
   for (size_t seen = 0; namesake != graph::kNoNode && seen < kMostNamesakes; ++seen) {
     if (wanted(namesake)) found.push_back(namesake);
-    namesake = state.beliefs()[namesake].namesake;
+    namesake = state.beliefs().NamesakeBefore(namesake);
   }
   // An observation shares its words with whatever it tests.
   if (graph.kind(belief) != graph::Kind::kObservation) {

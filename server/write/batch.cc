@@ -168,7 +168,7 @@ class Planner {
           PlainWords(entry.statement) == words && HasSameEdges(state_, held, belief) && !refuted_.contains(entry.id)) {
         return Placement{Fate::kRepeat, held, entry.id};
       }
-      held = entry.namesake;
+      held = state_.beliefs().NamesakeBefore(held);
     }
     return std::nullopt;
   }

@@ -36,6 +36,19 @@ TEST_F(BeliefsTest, AFailedFirstWriteCreatesNothing) {
   EXPECT_EQ(engine_->stats().sessions_in_memory, 0);
 }
 
+TEST_F(BeliefsTest, IdsThatLookNumberedAreDistinct) {
+  const std::vector<std::string> ids = {"b9", "b01", "b1", "b0", "b00", "b", "b-1", "b1x", "b99999999999999999999",
+                                        "b10"};
+  for (const std::string& id : ids) Add("ACTION", "Did " + id, "id: '" + id + "'");
+  for (const int number : {2, 3, 4, 5, 6, 7, 8, 11}) {
+    EXPECT_EQ(Add("ACTION", fmt::format("Step {}", number)).belief().id(), fmt::format("b{}", number));
+  }
+  Reload();
+  for (const std::string& id : ids) {
+    EXPECT_EQ(Do(&Engine::GetBelief, "belief_id: '" + id + "'").belief().statement(), "Did " + id);
+  }
+}
+
 TEST_F(BeliefsTest, EveryFieldSurvivesARestart) {
   Observe("the pool is empty",
           "source { measurement { tool: 'ss' raw_value: '0' } } claims: 'pool.free = 0' axiom: true");
