@@ -1,5 +1,4 @@
 # Three daemons on one PostgreSQL, on one machine, to try failover. docs/deploying.md says what it needs.
-name: forge-cluster
 
 x-daemon: &daemon
   image: forge-beliefs
@@ -49,7 +48,7 @@ services:
       POSTGRES_PASSWORD: ${FORGE_DATABASE_PASSWORD:?}
       POSTGRES_INITDB_ARGS: --data-checksums
     volumes:
-      - data:/var/lib/postgresql/data
+      - database:/var/lib/postgresql/data
     healthcheck:
       # By TCP, since the image first runs a server on its socket alone.
       test: [CMD, pg_isready, --host=127.0.0.1, --username=forge]
@@ -58,4 +57,4 @@ services:
     restart: unless-stopped
 
 volumes:
-  data:
+  database:
