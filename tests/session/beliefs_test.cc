@@ -1,4 +1,6 @@
 // Adding and editing beliefs: ids, repeats, batches, edges, and what is refused.
+#include <fmt/format.h>
+
 #include "tests/session/fixture.h"
 #include "tests/support/text_format.h"
 
