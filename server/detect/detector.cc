@@ -159,11 +159,11 @@ std::optional<Node> Detector::ChangeBefore(Node observation, Node expectation) c
 size_t Detector::estimated_bytes() const { return session_->estimated_bytes(); }
 
 bool Detector::IsChange(Node belief) const {
-  return session_->kind(belief) == Kind::kAction && session_->changes.contains(belief);
+  return session_->kind(belief) == Kind::kAction && session_->changes().contains(belief);
 }
 
 bool Detector::ChangedSince(Node belief) const {
-  const Changes::List changes = session_->changes.all();
+  const Changes::List changes = session_->changes().all();
   return std::any_of(std::ranges::upper_bound(changes, belief), changes.end(),
                      [&](Node action) { return !session_->graph.retracted(action); });
 }

@@ -233,7 +233,7 @@ class Examiner {
     std::ranges::set_symmetric_difference(before, after, std::back_inserter(differing));
     if (differing.size() != 2) return;
     const auto action = std::ranges::find_if(neighbours_, [&](Node between) {
-      return between > other && session_.changes.contains(between) &&
+      return between > other && session_.changes().contains(between) &&
              std::ranges::includes(session_.readings[between].words, differing, std::less<>());
     });
     if (action != neighbours_.end()) result_.outdated.push_back({other, *action});

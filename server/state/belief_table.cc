@@ -99,7 +99,7 @@ std::optional<Node> BeliefTable::Find(std::string_view id) const {
   if (const size_t number = NumberIn(id); number < by_number_.size() && by_number_[number] != graph::kNoNode) {
     return by_number_[number];
   }
-  const auto found = by_id_.find(id);
+  const auto found = by_id_.empty() ? by_id_.end() : by_id_.find(id);
   return found == by_id_.end() ? std::nullopt : std::optional(found->second);
 }
 

@@ -108,7 +108,7 @@ struct NearestChanges {
 };
 
 NearestChanges ChangesAround(const SessionView& session, Node belief) {
-  const Changes::List all = session.changes.all();
+  const Changes::List all = session.changes().all();
   const auto [from, past] = std::ranges::equal_range(all, belief);
   return {from == all.begin() ? std::nullopt : std::optional(from[-1]), past == all.end() ? graph::kNoNode : *past};
 }

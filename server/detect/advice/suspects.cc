@@ -156,7 +156,7 @@ Suggestion Suggest(const SessionView& session, const std::vector<Suspect>& suspe
 
 // A change that failed either did not take effect or rested on a wrong idea. The suggestion has named one of the two.
 void NameTheOtherPossibility(const SessionView& session, std::span<const Node> members, Suggestion& suggestion) {
-  const auto action = std::ranges::find_if(members, [&](Node member) { return session.changes.contains(member); });
+  const auto action = std::ranges::find_if(members, [&](Node member) { return session.changes().contains(member); });
   if (action == members.end()) return;
   suggestion.text += suggestion.belief == *action
                          ? " If it did, the idea behind it is wrong or incomplete."

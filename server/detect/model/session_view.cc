@@ -30,9 +30,15 @@ const WrittenIndex& SessionView::written() const {
   return written_;
 }
 
+const Changes& SessionView::changes() const {
+  while (noted_ < readings.size()) NoteIfChange(noted_++);
+  return changes_;
+}
+
 bool SessionView::ListSome() const {
   if (listed_ == readings.size()) return false;
   const Node belief = listed_++;
+  if (noted_ == belief) NoteIfChange(noted_++);
   unlisted_bytes_ -= readings.packed_size(belief);
   // The latest is about to be examined, and so is worth keeping unpacked.
   if (listed_ == readings.size()) {
@@ -48,13 +54,13 @@ void SessionView::List(Node belief, const claims::Reading& reading) const {
   written_.Add(belief, reading, general(belief));
 }
 
-void SessionView::NoteIfChange(Node belief) {
+void SessionView::NoteIfChange(Node belief) const {
   if (kind(belief) != Kind::kAction) return;
-  if (const claims::Reading reading = readings.Unpack(belief); !reading.read_only) changes.Add(belief, reading);
+  if (const claims::Reading reading = readings.Unpack(belief); !reading.read_only) changes_.Add(belief, reading);
 }
 
 void SessionView::Unlist(Node belief) {
-  if (changes.contains(belief)) changes.Remove(belief, readings[belief]);
+  if (changes_.contains(belief)) changes_.Remove(belief, readings[belief]);
   if (belief < listed_) {
     index_.Remove(belief, readings[belief], general(belief));
     written_.Remove(belief, readings[belief], general(belief));
@@ -67,14 +73,13 @@ void SessionView::Append(std::string_view packed) {
   const Node belief = readings.size();
   readings.Append(packed);
   unlisted_bytes_ += packed.size();
-  NoteIfChange(belief);
   if (general(belief) && kind(belief) != Kind::kAction) guesses.push_back(belief);
 }
 
 void SessionView::Replace(Node belief, std::string_view packed) {
   Unlist(belief);
   readings.Replace(belief, packed);
-  NoteIfChange(belief);
+  if (belief < noted_) NoteIfChange(belief);
   if (belief < listed_) {
     List(belief, readings[belief]);
   } else {
@@ -86,6 +91,7 @@ void SessionView::RemoveLast() {
   const Node belief = readings.size() - 1;
   Unlist(belief);
   listed_ = std::min(listed_, belief);
+  noted_ = std::min(noted_, belief);
   readings.RemoveLast();
   observed_before.erase(belief);
   if (const auto kept = keywords_.extract(belief)) keyword_bytes_ -= BytesOf(kept.mapped());

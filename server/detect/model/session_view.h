@@ -47,10 +47,12 @@ class SessionView {
   // one is next asked for, or by ListSome().
   const Index& index() const;
   const WrittenIndex& written() const;
+  // More reads need this than those, so it catches up apart from them.
+  const Changes& changes() const;
   // Lists one more belief, and returns false if there was none.
   bool ListSome() const;
 
-  // These keep `readings`, `changes` and the indexes in step. The graph must have the belief.
+  // These keep `readings` and the indexes in step. The graph must have the belief.
   void Append(std::string_view packed);
   void Replace(Node belief, std::string_view packed);
   void RemoveLast();
@@ -75,7 +77,6 @@ class SessionView {
   const BeliefFacts& facts;
   Settings settings;
   Readings readings;
-  Changes changes;
   std::vector<Node> guesses;  // The beliefs that are neither observations nor actions, ascending.
   absl::flat_hash_map<Node, Node> observed_before;
 
@@ -86,12 +87,14 @@ class SessionView {
 
  private:
   void List(Node belief, const claims::Reading& reading) const;
-  void NoteIfChange(Node belief);
+  void NoteIfChange(Node belief) const;
   void Unlist(Node belief);
 
   const claims::Vocabulary& vocabulary_;
   mutable Index index_;
   mutable WrittenIndex written_;
+  mutable Changes changes_;
+  mutable Node noted_ = 0;                                        // The changes before this are in changes_.
   mutable Node listed_ = 0;                                       // The beliefs before this are in both.
   mutable size_t unlisted_bytes_ = 0;                             // Of the other beliefs' packed readings.
   mutable absl::flat_hash_map<Node, search::Keywords> keywords_;  // Of the beliefs in recent use.

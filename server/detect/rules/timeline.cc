@@ -56,9 +56,9 @@ std::optional<Node> LatestOf(const SessionView& session, Changes::List changes, 
 std::vector<Changes::List> Mentioning(const SessionView& session, double from, double to, Node belief,
                                       std::optional<Node> also = std::nullopt) {
   std::vector<Changes::List> lists;
-  if (!LatestOf(session, session.changes.all(), from, to)) return lists;
-  session.changes.AppendMentioning(session.readings[belief], lists);
-  if (also) session.changes.AppendMentioning(session.readings[*also], lists);
+  if (!LatestOf(session, session.changes().all(), from, to)) return lists;
+  session.changes().AppendMentioning(session.readings[belief], lists);
+  if (also) session.changes().AppendMentioning(session.readings[*also], lists);
   return lists;
 }
 
@@ -165,7 +165,7 @@ bool Promises(Kind kind) { return kind == Kind::kExpectation || kind == Kind::kA
 }  // namespace
 
 std::optional<Node> ChangeBetween(const SessionView& session, double from, double to, BeliefClaim about) {
-  const std::optional<Node> unscoped = LatestOf(session, session.changes.unscoped(), from, to);
+  const std::optional<Node> unscoped = LatestOf(session, session.changes().unscoped(), from, to);
   if (unscoped) from = *unscoped;
   const std::optional<Node> scoped =
       FindChange(session, Mentioning(session, from, to, about.belief), from, to, about,
@@ -203,9 +203,9 @@ std::optional<Node> ActionBehind(const SessionView& session, Node expectation) {
         !session.graph.retracted(edge.target))
       latest = std::max(latest.value_or(0), edge.target);
   }
-  return latest
-             ? latest
-             : LatestOf(session, session.changes.all(), session.moment(expectation) - kRecentBeliefs - 1, expectation);
+  return latest ? latest
+                : LatestOf(session, session.changes().all(), session.moment(expectation) - kRecentBeliefs - 1,
+                           expectation);
 }
 
 Timing Together(const SessionView& session, BeliefClaim one, BeliefClaim other, bool pinned) {
@@ -224,7 +224,7 @@ Timing Together(const SessionView& session, BeliefClaim one, BeliefClaim other, 
   // A conclusion that was acted on is over.
   if (session.kind(one.belief) == Kind::kInference) {
     for (const Node dependent : session.graph.dependents(one.belief) | std::views::take(kMostAncestors)) {
-      if (dependent > from && dependent < to && session.changes.contains(dependent) &&
+      if (dependent > from && dependent < to && session.changes().contains(dependent) &&
           !session.graph.retracted(dependent))
         return Lapsed(dependent);
     }
