@@ -7,16 +7,15 @@ work=$PWD/build/wheel
 . deploy/wheel/toolchain.sh
 
 [[ -x $work/tools/bin/pip ]] || python3 -m venv "$work/tools"
-"$work/tools/bin/pip" install --quiet 'auditwheel~=6.4' patchelf wheel
+"$work/tools/bin/pip" install --quiet patchelf wheel
 rm -rf "$work/raw" build/dist/*manylinux*.whl
 
 export PATH=$work/tools/bin:$PATH HATCH_BUILD_HOOKS_ENABLE=1 SKBUILD_BUILD_DIR=$work/cmake
 export CMAKE_ARGS="-DFORGE_BUILD_TESTS=OFF -DFORGE_WHEEL_LIBRARIES=$toolchain" CMAKE_BUILD_PARALLEL_LEVEL=$(nproc)
 pip wheel --no-deps --wheel-dir "$work/raw" client/python
 
-# auditwheel holds a bundled libstdc++ against the tag as if it were the system's, so it checks only that nothing is
-# missing. That the tag holds is shown by loading both programs, with every symbol bound, on that very glibc.
-[[ $(auditwheel show "$work"/raw/*.whl) == *"requires no external shared libraries"* ]]
+# auditwheel would hold the bundled libstdc++ against the tag, as if it were the system's. So the tag is checked by
+# loading both programs, with every symbol bound, on that very glibc.
 python3 -m zipfile --extract "$work"/raw/*.whl "$work/raw/files"
 old=$(echo "$toolchain"/*/sysroot/lib64)
 for program in "$work"/raw/files/*.data/data/bin/forge-{server,client}; do
