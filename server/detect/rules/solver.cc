@@ -104,6 +104,8 @@ z3::expr Translate(z3::context& context, const Premise& premise) {
 
 }  // namespace
 
+void PrepareSolver() { const Lease engine; }
+
 Verdict FindCore(std::span<const Premise> premises, const Premise& laws, size_t& checks,
                  const std::function<bool()>& out_of_time) {
   if (checks == 0 || out_of_time()) return {.unknown = true};

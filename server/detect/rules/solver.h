@@ -30,6 +30,9 @@ struct Verdict {
   bool unknown = false;
 };
 
+// Makes a solver for FindCore() if none is idle. On a slow machine that alone can take a whole budget.
+void PrepareSolver();
+
 // Looks for a set of premises that includes the first, that cannot hold under the laws, and that could without any one
 // of its members. When the others contradict each other, the earlier in the list are preferred. Each call to the
 // solver uses up one of `checks`. One that takes too long ends the search, as `out_of_time` does. Safe on any thread.
